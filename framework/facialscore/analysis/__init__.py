@@ -1,0 +1,1 @@
+"""From a track to tiers: everything that all segmenters share."""

@@ -1,0 +1,41 @@
+"""The `facialscore` command. Its modules import nothing heavy, so that help is quick."""
+
+import os
+import sys
+import warnings
+
+import typer
+
+from ..errors import FacialScoreError, FacialScoreWarning
+from . import export, merge, plugins, query, report, score, track
+from .shared import say
+
+app = typer.Typer(
+    help="Turn face video or landmarks into a score of timed movements, and ask it questions.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    score.score,
+    track.track,
+    query.query,
+    report.report,
+    export.export,
+    merge.merge,
+    plugins.plugins,
+):
+    app.command()(command)
+
+
+def main() -> None:
+    # The matrices are small: BLAS threads only cost start-up time and compete with ours.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    warnings.simplefilter("default", FacialScoreWarning)
+    warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+    try:
+        app(prog_name="facialscore")
+    except FacialScoreError as error:
+        say(f"Error: {error}")
+        sys.exit(1)

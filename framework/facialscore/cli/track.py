@@ -1,0 +1,2 @@
+def track() -> None:
+    raise NotImplementedError

@@ -1,0 +1,1 @@
+"""The score: its tables, tiers, curves and file."""

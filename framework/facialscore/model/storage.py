@@ -1,0 +1,147 @@
+"""The score file, `NAME.score.json`. Its schema is in `facialscore_schemas`."""
+
+import re
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import attrs
+import jsonschema_rs
+import orjson
+import polars as pl
+
+from ..errors import FacialScoreError, warn
+from ..files import check_input, writing
+from .checks import FaultError, check_score
+from .curves import Curve, Packed
+from .score import Score
+from .tables import SCHEMAS
+from .tiers import Modes, Neutral, Tier
+
+FORMAT = "facialscore"
+VERSION = (1, 0)
+
+
+def write_score(score: Score, path: Path) -> None:
+    try:
+        check_score(score)
+        text = orjson.dumps(_document(score), default=str, option=orjson.OPT_SERIALIZE_NUMPY)
+        _check_schema(orjson.loads(text))
+    except FaultError as fault:
+        raise FacialScoreError(f"The score of {score.recording} is not valid {fault}") from None
+    with writing(path, (each for each in score.inputs if not is_score_file(each))) as scratch:
+        scratch.write_bytes(text)
+
+
+def is_score_file(path: Path) -> bool:
+    return path.suffix.lower() == ".json"
+
+
+def read_score(path: Path) -> Score:
+    check_input(path)
+    try:
+        document = orjson.loads(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
+    except orjson.JSONDecodeError as error:
+        place = f"line {error.lineno}, column {error.colno}"
+        raise FacialScoreError(f"{path} is damaged at {place}: {error.msg}.") from None
+    _check_version(document, path)
+    try:
+        _check_schema(document)
+        score = _score(document, path)
+        check_score(score)
+    except FaultError as fault:
+        raise FacialScoreError(f"{path} is not a valid score {fault}") from None
+    return score
+
+
+def _check_version(document: Any, path: Path) -> None:
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise FacialScoreError(f"{path} is not a facial score. Make one with `facialscore score`.")
+    if found := re.fullmatch(r"(\d{1,9})\.(\d{1,9})", str(document.get("version"))):
+        version = int(found[1]), int(found[2])
+        newer = f"{path} has format {found[0]}, from a newer release"
+        if version[0] > VERSION[0]:
+            raise FacialScoreError(f"{newer}. Upgrade facialscore to open it.")
+        if version > VERSION:
+            warn(f"{newer}: what that added is not read. Upgrade facialscore to see it all.")
+
+
+@cache
+def _validator() -> Any:
+    schema = files("facialscore_schemas") / f"score-{VERSION[0]}.schema.json"
+    return jsonschema_rs.validator_for(orjson.loads(schema.read_bytes()))
+
+
+def _check_schema(document: dict[str, Any]) -> None:
+    if not _validator().is_valid(document):
+        error = next(_validator().iter_errors(document))
+        reason = error.message if len(error.message) < 200 else f"...{error.message[-150:]}"
+        raise FaultError("/".join(map(str, error.instance_path)), reason)
+
+
+def _document(score: Score) -> dict[str, Any]:
+    clocks = list(dict.fromkeys(curve.clock for curve in score.curves.values()))
+    return {
+        "format": FORMAT,
+        "version": ".".join(map(str, VERSION)),
+        "recording": score.recording,
+        "metadata": score.metadata,
+        "provenance": score.provenance,
+        "tiers": [_fields(tier) for tier in score.tiers.values()],
+        **{name: _columns(getattr(score, name)) for name in SCHEMAS},
+        "clocks": [_fields(clock) for clock in clocks],
+        "curves": {
+            name: _fields(curve) | {"clock": clocks.index(curve.clock)}
+            for name, curve in score.curves.items()
+        },
+    }
+
+
+def _fields(model: Any) -> dict[str, Any]:
+    values = attrs.asdict(model, recurse=False)
+    return {key: _fields(each) if attrs.has(type(each)) else each for key, each in values.items()}
+
+
+def _columns(table: pl.DataFrame) -> dict[str, list[Any]]:
+    """A column that is null throughout is left out."""
+    return {each.name: each.to_list() for each in table if each.null_count() < len(each)}
+
+
+def _score(document: dict[str, Any], path: Path) -> Score:
+    clocks = [_build(Packed, clock) for clock in document["clocks"]]
+    curves = {}
+    for name, curve in document["curves"].items():
+        if curve["clock"] >= len(clocks):
+            raise FaultError(f"curves/{name}/clock", "there is no such clock")
+        samples = _build(Packed, curve["samples"])
+        curves[name] = Curve(curve["unit"], clocks[int(curve["clock"])], samples)
+    tiers = [_build(Tier, tier, neutral=Neutral, modes=Modes) for tier in document["tiers"]]
+    if len({tier.name for tier in tiers}) < len(tiers):
+        raise FaultError("tiers", "two tiers have one name")
+    return Score(
+        document["recording"],
+        tiers,
+        **{name: _table(name, document[name]) for name in SCHEMAS},
+        curves=curves,
+        metadata=document["metadata"],
+        provenance=document["provenance"],
+        inputs=(path,),
+    )
+
+
+def _build(model: type, values: dict[str, Any], **nested: type) -> Any:
+    """Keys that a later minor version added are passed over."""
+    known = {key: values[key] for key in attrs.fields_dict(model) if key in values}
+    inner = {key: _build(kind, known[key]) for key, kind in nested.items() if known.get(key)}
+    return model(**known | inner)
+
+
+def _table(name: str, columns: dict[str, list[Any]]) -> pl.DataFrame:
+    for column, values in columns.items():
+        if len(values) != len(columns["tier"]):
+            raise FaultError(f"{name}/{column}", "its length is not that of the column tier")
+    kinds = SCHEMAS[name]
+    return pl.DataFrame(
+        [pl.Series(key, values, kinds.get(key), strict=False) for key, values in columns.items()]
+    )

@@ -1,0 +1,1 @@
+"""The plugin system: declarations, their options, and the registry that finds them."""

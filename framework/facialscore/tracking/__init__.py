@@ -1,0 +1,1 @@
+"""From video to landmarks: videos, tracks and their layouts."""
