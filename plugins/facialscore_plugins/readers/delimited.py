@@ -1,0 +1,229 @@
+"""Opens delimited text as people save it.
+
+`peek` looks at a file's head once, with the standard library alone, so that every reader can
+afford it. Polars loads only when the rows are read.
+"""
+
+import bz2
+import codecs
+import csv
+import gzip
+import io
+import lzma
+import re
+import zipfile
+import zlib
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from attrs import frozen
+
+from facialscore import FacialScoreError, warn
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_HEAD_LINES, _HEAD_BYTES, _BATCH_BYTES = 60, 1 << 19, 1 << 23
+_NUMBER = re.compile(r"[-+\u2212]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_MISSING = re.compile(r"(?i)^(|-+|\.|-?nan(\(ind\))?|#?n/?a|<na>|null|none)$")
+_DAMAGE = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
+
+
+def key(name: str) -> str:
+    """A column's name without case, spaces or punctuation: `Begin Time (s)` is `begintimes`."""
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def is_missing(cell: str) -> bool:
+    return _MISSING.match(cell) is not None
+
+
+def _only_member(path: Path) -> IO[bytes]:
+    with zipfile.ZipFile(path) as archive:
+        members = [m for m in archive.infolist() if not m.is_dir() and "__MACOSX" not in m.filename]
+        if len(members) != 1 or members[0].flag_bits & 1:
+            raise zipfile.BadZipFile("an archive must hold one file, without a password")
+        return archive.open(members[0])
+
+
+@contextmanager
+def unpacked(path: Path) -> Iterator[IO[bytes]]:
+    """A file's bytes, out of gzip, bzip2, xz or a zip archive of one file."""
+    openers: dict[bytes, Any] = {
+        b"\x1f\x8b": gzip.open,
+        b"BZh": bz2.open,
+        b"\xfd7zXZ": lzma.open,
+        b"PK\x03\x04": _only_member,
+    }
+    try:
+        with path.open("rb") as plain:
+            magic = plain.peek(8)
+            opener = next((openers[each] for each in openers if magic.startswith(each)), None)
+            with opener(path) if opener else plain as file:
+                yield file
+    except (*_DAMAGE, NotImplementedError) as error:
+        raise FacialScoreError(f"{path} cannot be read: {error}. Copy or save it again.") from error
+
+
+@contextmanager
+def _text(path: Path) -> Iterator[IO[str]]:
+    with unpacked(path) as file:
+        wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        file.seek(0)
+        yield io.TextIOWrapper(file, "utf-16" if wide else "utf-8-sig", errors="replace")
+
+
+@frozen(slots=False)
+class Delimited:
+    """A table's head. Use `attrs.evolve` for another `header` row, or `None` if it has none."""
+
+    path: Path
+    separator: str
+    head: list[list[str]]  # the first rows that are not empty, titles included, as stripped cells
+    ends: list[int]  # the line on which each of them ends
+    header: int | None  # the row of `head` that names the columns
+    quote: str | None = '"'
+
+    @cached_property
+    def sample(self) -> list[list[str]]:
+        """The first rows below the header, as wide as `names`."""
+        rows = self.head[0 if self.header is None else self.header + 1 :]
+        return [row + [""] * (len(self.names) - len(row)) for row in rows]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """A name for every column; empty where it has none."""
+        named = [] if self.header is None else self.head[self.header]
+        return named + [""] * (max(map(len, self.head[self.header or 0 :])) - len(named))
+
+    @cached_property
+    def decimal_comma(self) -> bool:
+        cells = (cell for row in self.sample for cell in row)
+        first = next((c for c in cells if ("," in c or "." in c) and is_number(c)), None)
+        return "," in first if first else self.separator == ";"
+
+    def cells(self) -> "pl.DataFrame":
+        """Every row as stripped text or null, in columns "0", "1", ..., with its `line`."""
+        import polars as pl
+
+        return pl.concat(self.batches(dict.fromkeys(range(len(self.names)), pl.String)))
+
+    def batches(self, types: Mapping[int, Any]) -> Iterator["pl.DataFrame"]:
+        """Like `cells`, a few megabytes at a time: only these columns, as String or a float."""
+        import polars as pl
+
+        line = 1 + (0 if self.header is None else self.ends[self.header])
+        header = self.separator.join(map(str, range(len(self.names)))) + "\n"
+        with _text(self.path) as file:
+            for _ in range(line - 1):
+                file.readline()
+            while True:
+                text = file.read(_BATCH_BYTES) + file.readline()
+                if self.quote and self.quote in text and text.count(self.quote) % 2:
+                    text += file.read()  # a quoted cell runs over the batch's end
+                batch = self._parse((header + text).encode(), types, line)
+                line += batch.height
+                if text and text[-1] != "\n" and set(types.values()) != {pl.String}:
+                    batch = self._without_cut_row(batch, text.rpartition("\n")[2])
+                if all(batch[str(n)].has_nulls() for n in types):
+                    batch = batch.filter(pl.any_horizontal(pl.exclude("line").is_not_null()))
+                yield batch
+                if len(text) < _BATCH_BYTES:
+                    return
+
+    def _without_cut_row(self, batch: "pl.DataFrame", last: str) -> "pl.DataFrame":
+        if not last.strip() or last.count(self.separator) + 1 >= len(self.head[self.header or 0]):
+            return batch
+        warn(f"The last row of {self.path} is incomplete, and is left out.")
+        return batch.head(-1)
+
+    def _parse(self, text: bytes, types: Mapping[int, Any], line: int) -> "pl.DataFrame":
+        import polars as pl
+
+        def parse(typed: Mapping[int, Any]) -> pl.DataFrame:
+            schema = {str(n): typed.get(n, pl.String) for n in range(len(self.names))}
+            rows = pl.scan_csv(
+                text,
+                schema=schema,
+                separator=self.separator,
+                quote_char=self.quote,
+                decimal_comma=self.decimal_comma,
+            )
+            rows = rows.select(map(str, types)).with_columns(pl.col(pl.String).str.strip_chars())
+            return rows.with_columns(pl.col(pl.String).replace("", None)).collect()
+
+        try:
+            batch = parse(types)
+        except pl.exceptions.PolarsError:  # such as NA, True, or a space after a number
+            try:
+                batch = parse({})
+            except pl.exceptions.PolarsError as error:
+                raise FacialScoreError(
+                    f"{self.path} has a row with more cells than its header, or an unclosed "
+                    "quotation mark. Mend that row."
+                ) from error
+            batch = self._numbers(batch, [n for n in types if types[n] != pl.String], line)
+            batch = batch.cast({str(n): kind for n, kind in types.items()})
+        if any(each.str.contains("\ufffd").any() for each in batch.select(pl.col(pl.String))):
+            raise FacialScoreError(f"{self.path} is not Unicode text. Save it as UTF-8.")
+        return batch.with_row_index("line", line)
+
+    def _numbers(self, texts: "pl.DataFrame", columns: list[int], line: int) -> "pl.DataFrame":
+        import polars as pl
+
+        spellings = {"true": "1", "false": "0", "\u2212": "-"}
+        spellings |= {",": "."} if self.decimal_comma else {}
+        cells = pl.col(map(str, columns))
+        spelled = cells.str.replace_many(spellings, ascii_case_insensitive=True)
+        number = spelled.cast(pl.Float64, strict=False)
+        faults = texts.select(number.is_null() & ~cells.str.contains(_MISSING.pattern))
+        if found := [(fault.arg_true()[0], fault.name) for fault in faults if fault.any()]:
+            row, column = min(found)
+            raise FacialScoreError(
+                f"{self.path}, line {line + row}: {texts[row, column][:40]!r} in the column "
+                f"{self.names[int(column)]!r} is not a number. Mend or empty that cell."
+            )
+        return texts.with_columns(number)
+
+
+def peek(path: Path) -> Delimited | None:
+    """The head of a table, or None if the file is not text."""
+    status = path.stat()
+    return _peek(path, status.st_ino, status.st_mtime_ns, status.st_size)
+
+
+@lru_cache(maxsize=4)
+def _peek(path: Path, *_version: int) -> Delimited | None:
+    try:
+        with _text(path) as file:
+            text = file.read(1024)
+            if "\0" in text:
+                return None
+            text += file.read(_HEAD_BYTES)
+        lines = [f"{line}\n" for line in text.split("\n", _HEAD_LINES)]
+        lines = lines[: _HEAD_LINES if len(text) <= _HEAD_BYTES else -1]
+        separator = max("\t;,|", key=lambda each: _regularity(lines, each))
+        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+        found = [([cell.strip() for cell in row], rows.line_num) for row in rows]
+    except (FacialScoreError, csv.Error):
+        return None
+    head, ends = [row for row, _ in found if any(row)], [end for row, end in found if any(row)]
+    if not head:
+        return None
+    words = [sum(c[:1].isalpha() and not is_missing(c) for c in row[:40]) for row in head]
+    return Delimited(path, separator, head, ends, words.index(max(words)))
+
+
+def _regularity(lines: list[str], separator: str) -> int:
+    """How many lines the separator cuts into the same number of cells."""
+    unquoted = (re.sub(r'"[^"]*"', "", line) if '"' in line else line for line in lines)
+    widths = Counter(line.count(separator) for line in unquoted)
+    return max((count for width, count in widths.items() if width), default=0)
