@@ -9,7 +9,7 @@ from attrs import field, frozen
 
 from ..files import StrPath
 from .curves import Curve
-from .tables import EVENTS, INTERVALS, MODE_RUNS, conform
+from .tables import EVENTS, INTERVALS, MODE_RUNS, Conformed, conform
 from .tiers import Tier
 
 
@@ -17,15 +17,15 @@ def _by_name(tiers: Iterable[Tier] | dict[str, Tier]) -> dict[str, Tier]:
     return tiers if isinstance(tiers, dict) else {tier.name: tier for tier in tiers}
 
 
-def _intervals(table: pl.DataFrame) -> pl.DataFrame:
+def _intervals(table: pl.DataFrame | Conformed) -> pl.DataFrame:
     return conform(table, INTERVALS)
 
 
-def _events(table: pl.DataFrame) -> pl.DataFrame:
+def _events(table: pl.DataFrame | Conformed) -> pl.DataFrame:
     return conform(table, EVENTS)
 
 
-def _mode_runs(table: pl.DataFrame) -> pl.DataFrame:
+def _mode_runs(table: pl.DataFrame | Conformed) -> pl.DataFrame:
     return conform(table, MODE_RUNS)
 
 

@@ -1,62 +1,173 @@
 """Many scores, taken together."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import polars as pl
-from attrs import field, frozen
+from attrs import evolve
 
-from ..errors import unknown_name
+from ..errors import FacialScoreError, unknown_name
 from .score import Score
-from .tables import SCHEMAS
+from .stack import Stack
+from .tables import SCHEMAS, Conformed
+from .tiers import Tier
+
+NO_ROWS: dict[str, Any] = {name: Conformed(schema.to_frame()) for name, schema in SCHEMAS.items()}
 
 
-@frozen(eq=False, repr=False)
 class Study:
-    """Scores with distinct recording names. Its tables are theirs, led by `recording`."""
+    """Scores with distinct recording names. Its tables are theirs, led by `recording`.
 
-    scores: list[Score] = field(converter=list[Score])
+    A study is made from scores or from stacked tables, and derives the other form when it is
+    asked for. `headers` has each recording's name, tiers, curves and metadata at no cost: they
+    are scores whose tables may be left empty.
+    """
+
+    def __init__(self, scores: Iterable[Score], stacks: Mapping[str, Stack] | None = None) -> None:
+        self.headers = list(scores)
+        self._stacks = dict(stacks or {})
+        if stacks is None:
+            self.scores = self.headers
+
+    @classmethod
+    def from_tables(
+        cls,
+        intervals: pl.DataFrame,
+        events: pl.DataFrame | None = None,
+        mode_runs: pl.DataFrame | None = None,
+        *,
+        recording: str = "recording",
+        metadata: Mapping[str, dict[str, Any]] | None = None,
+        provenance: dict[str, Any] | None = None,
+        inputs: Iterable[Path] = (),
+    ) -> "Study":
+        """A study of tables with `tier`, `begin` and `end` (seconds), and any other columns.
+
+        Tables without a column `recording` are one recording, of the name given. Recordings are
+        put in order of name, and `metadata` is by name. Each tier is taken to be observed from 0
+        to its recording's last end.
+        """
+        tables = {
+            what: pl.DataFrame() if table is None else _with_recording(table, recording)
+            for what, table in zip(SCHEMAS, (intervals, events, mode_runs), strict=True)
+        }
+        found = (each["recording"].unique() for each in tables.values() if len(each))
+        names = sorted({name for each in found for name in each}) or [recording]
+        stacks = {what: Stack.grouped(tables[what], names, SCHEMAS[what]) for what in SCHEMAS}
+        shared = {"inputs": tuple(inputs), **NO_ROWS}
+        headers = [
+            Score(
+                name,
+                tiers,
+                metadata=dict((metadata or {}).get(name, {})),
+                provenance=dict(provenance or {}),
+                **shared,
+            )
+            for name, tiers in zip(names, _infer_tiers(stacks.values(), len(names)), strict=True)
+        ]
+        return cls(headers, stacks)
+
+    @classmethod
+    def joined(cls, studies: Sequence["Study"]) -> "Study":
+        if len(studies) == 1:
+            return studies[0]
+        stacks = {
+            what: Stack.joined([each.stack(what) for each in studies], schema)
+            for what, schema in SCHEMAS.items()
+        }
+        return cls((header for each in studies for header in each.headers), stacks)
+
+    def renamed(self, names: Sequence[str]) -> "Study":
+        pairs = zip(self.headers, names, strict=True)
+        headers = [evolve(header, recording=name, **NO_ROWS) for header, name in pairs]
+        return Study(headers, {what: self.stack(what) for what in SCHEMAS})
+
+    def stack(self, what: str) -> Stack:
+        if what not in self._stacks:
+            tables = [getattr(score, what) for score in self.scores]
+            parts = [Stack.of(table, [len(table)]) for table in tables]
+            self._stacks[what] = Stack.joined(parts, SCHEMAS[what])
+        return self._stacks[what]
+
+    @cached_property
+    def scores(self) -> list[Score]:
+        return [self._score(number) for number in range(len(self))]
+
+    @property
+    def recordings(self) -> list[str]:
+        return [header.recording for header in self.headers]
 
     @cached_property
     def intervals(self) -> pl.DataFrame:
-        return self._stack("intervals")
+        return self._named("intervals")
 
     @cached_property
     def events(self) -> pl.DataFrame:
-        return self._stack("events")
+        return self._named("events")
 
     @cached_property
     def mode_runs(self) -> pl.DataFrame:
-        return self._stack("mode_runs")
+        return self._named("mode_runs")
 
     @property
     def inputs(self) -> list[Path]:
-        return [path for score in self.scores for path in score.inputs]
+        return list(dict.fromkeys(path for header in self.headers for path in header.inputs))
 
     def query(self, text: str) -> pl.DataFrame:
         from ..queries import run
 
         return run(text, self)
 
-    def _stack(self, what: str) -> pl.DataFrame:
-        tables = [getattr(score, what) for score in self.scores]
-        names = pl.Series("recording", [score.recording for score in self.scores], pl.String)
-        owner = names.repeat_by(pl.Series([len(each) for each in tables], dtype=pl.Int64))
-        stacked = pl.concat([SCHEMAS[what].to_frame(), *tables], how="diagonal_relaxed")
-        return stacked.insert_column(0, owner.explode().drop_nulls())
+    def _score(self, number: int) -> Score:
+        tables: dict[str, Any] = {
+            what: self.stack(what).part(number, schema) for what, schema in SCHEMAS.items()
+        }
+        return evolve(self.headers[number], **tables)
+
+    def _named(self, what: str) -> pl.DataFrame:
+        stack = self.stack(what)
+        names = pl.Series("recording", self.recordings, pl.String).gather(stack.owners())
+        return stack.table.select(names, pl.exclude("recording"))
 
     def __getitem__(self, recording: str) -> Score:
-        for score in self.scores:
-            if score.recording == recording:
-                return score
-        raise unknown_name("recording", recording, (score.recording for score in self.scores))
+        if recording not in self.recordings:
+            raise unknown_name("recording", recording, self.recordings)
+        return self.scores[self.recordings.index(recording)]
 
     def __iter__(self) -> Iterator[Score]:
         return iter(self.scores)
 
     def __len__(self) -> int:
-        return len(self.scores)
+        return len(self.headers)
 
     def __repr__(self) -> str:
         return f"<Study of {len(self)} recordings>"
+
+
+def _with_recording(table: pl.DataFrame, default: str) -> pl.DataFrame:
+    if table.is_empty():
+        return table
+    name = pl.col("recording").cast(pl.String) if "recording" in table else pl.lit(default)
+    table = table.with_columns(recording=name)
+    for column in ("recording", "tier", "begin", "end"):
+        if column not in table or table[column].has_nulls():
+            raise FacialScoreError(f"Every row of an interval table needs its {column}.")
+    return table
+
+
+def _infer_tiers(stacks: Iterable[Stack], count: int) -> list[list[Tier]]:
+    rows = pl.concat(each.numbered().select("recording", "tier", "begin", "end") for each in stacks)
+    spans = (
+        rows.lazy()
+        .group_by("recording", "tier", maintain_order=True)
+        .agg(pl.min("begin"), pl.max("end"))
+        .with_columns(
+            pl.min("begin").over("recording").clip(None, 0), pl.max("end").over("recording")
+        )
+    )
+    tiers: list[list[Tier]] = [[] for _ in range(count)]
+    for number, name, begin, end in spans.collect().iter_rows():
+        tiers[number].append(Tier(name, begin, end))
+    return tiers

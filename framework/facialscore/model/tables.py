@@ -1,5 +1,7 @@
 """The columns of a score's three tables. Times are seconds, rounded to whole microseconds."""
 
+from typing import NamedTuple
+
 import polars as pl
 
 PHASES = ("rest", "onset", "apex", "offset", "shift", "unknown")
@@ -41,11 +43,19 @@ SCHEMAS = {"intervals": INTERVALS, "events": EVENTS, "mode_runs": MODE_RUNS}
 TIMES = ("begin", "end", "peak", "onset_end", "offset_begin")
 
 
-def conform(table: pl.DataFrame, schema: pl.Schema) -> pl.DataFrame:
+class Conformed(NamedTuple):
+    """A table that `conform` has already seen, and lets through."""
+
+    table: pl.DataFrame
+
+
+def conform(table: pl.DataFrame | Conformed, schema: pl.Schema) -> pl.DataFrame:
     """Give a table the schema's columns, followed by any of its own.
 
     A missing status is `measured`; any other missing column is null.
     """
+    if isinstance(table, Conformed):
+        return table.table
     if table.is_empty() and not set(table.columns) - set(schema):
         return schema.to_frame()
     columns = []

@@ -39,7 +39,8 @@ class Tier:
     """One line of the score, observed from `begin` to `end`.
 
     A tracked tier's intervals cover that span without gaps or overlaps; any other tier may have
-    gaps, overlaps and points. `offset` has already been added to its source's times.
+    gaps, overlaps and points. `offset` has already been added to its source's times. `labels` is
+    its vocabulary: what it could have held, whether or not that occurred.
     """
 
     name: str
@@ -52,3 +53,4 @@ class Tier:
     unit: str | None = None
     neutral: Neutral | None = None
     modes: Modes | None = None
+    labels: tuple[str, ...] = field(default=(), converter=tuple[str, ...])
