@@ -1,42 +1,178 @@
-"""Hands a file to the reader that recognises it."""
+"""Hands a file, an array or a data frame to the reader that recognises it."""
 
-from collections.abc import Mapping
+import math
+import os
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from attrs import frozen
+import numpy as np
+from attrs import evolve, field, frozen
 
-from ..errors import FacialScoreError
-from ..files import check_input
+from ..errors import FacialScoreError, warn
+from ..files import StrPath, check_input, recording_name
 from ..model.score import Score
 from ..model.study import Study
 from ..plugin.kinds import Reader
 from ..plugin.options import configure
-from ..plugin.registry import all_of, find
+from ..plugin.registry import all_of, find, stamp
 from ..tracking.track import Track
+
+if TYPE_CHECKING:
+    import polars as pl
 
 
 @frozen
 class ReadingJob:
-    """A file, and what the user said about it."""
+    """A file, and what the user said about it.
+
+    With `content`, an array or a Polars frame, there is no file: `path` only names it in messages.
+    """
 
     path: Path
     recording: str
-    fps: float | None = None
+    fps: float | None = field(default=None)
     face: int | None = None
     signals: tuple[str, ...] = ()
     layout: Path | None = None
+    content: "np.ndarray[Any, Any] | pl.DataFrame | None" = field(default=None, eq=False)
+
+    @fps.validator
+    def _check_fps(self, _: object, fps: float | None) -> None:
+        if fps is not None and not 0 < fps < math.inf:
+            raise FacialScoreError(f"--fps takes frames per second, above 0, not {fps}.")
+
+
+def reading_job(
+    source: Any,
+    recording: str | None = None,
+    *,
+    fps: float | None = None,
+    face: int | None = None,
+    signals: str | Iterable[str] | None = (),
+    layout: StrPath | None = None,
+) -> ReadingJob:
+    """The job for a path, a NumPy array, or a Polars or pandas frame or series."""
+    if isinstance(source, str | os.PathLike):
+        path, content = Path(source), None
+        recording = recording or recording_name(path)
+    else:
+        content = _content(source)
+        path = Path("<array>" if isinstance(content, np.ndarray) else "<data frame>")
+    names = signals.split(",") if isinstance(signals, str) else signals or ()
+    wanted = tuple(name.strip() for name in names if name.strip())
+    own = None if layout is None else Path(layout)
+    return ReadingJob(path, recording or "recording", fps, face, wanted, own, content)
+
+
+def _content(source: Any) -> "np.ndarray[Any, Any] | pl.DataFrame":
+    import polars as pl
+
+    if isinstance(source, np.ndarray):
+        return source
+    if isinstance(source, pl.LazyFrame):
+        return source.collect()
+    if hasattr(source, "to_frame"):
+        source = source.to_frame(source.name or "signal")
+    if isinstance(source, pl.DataFrame):
+        return source
+    if hasattr(source, "iloc"):
+        return _from_pandas(source)
+    raise FacialScoreError(
+        f"A {type(source).__name__} cannot be read. Give a path, a NumPy array or a data frame."
+    )
+
+
+def _from_pandas(frame: Any) -> "pl.DataFrame":
+    """Needs no PyArrow. The index becomes a column, and levels of names are joined."""
+    import polars as pl
+
+    if "scorer" in frame.columns.names:  # DeepLabCut's
+        frame = frame.droplevel("scorer", axis=1)
+    levels = [frame.index.get_level_values(n) for n in range(frame.index.nlevels)]
+    columns = {
+        level.name or ("time" if level.dtype.kind in "mM" else ""): level for level in levels
+    }
+    if frame.columns.has_duplicates:
+        raise FacialScoreError("Two columns of the data frame have one name. Rename one of them.")
+
+    def series(name: object, column: Any) -> pl.Series:
+        name = "_".join(map(str, name)) if isinstance(name, tuple) else str(name)
+        if column.dtype.kind in "iufb":
+            kind = np.float32 if column.dtype == np.float32 else np.float64
+            return pl.Series(name, column.to_numpy(kind, na_value=np.nan), nan_to_null=True)
+        if column.dtype.kind in "mM":
+            return pl.Series(name, column.to_numpy(f"{column.dtype.kind}8[us]"))
+        texts = column.astype("string").to_numpy(object, na_value=None)
+        return pl.Series(name, texts.tolist(), pl.String)
+
+    return pl.DataFrame([series(*each) for each in (columns | dict(frame.items())).items()])
 
 
 def choose_reader(job: ReadingJob, name: str | None = None) -> Reader | None:
     """The named reader, or the first that recognises the content. None if no reader does."""
-    check_input(job.path)
+    if job.content is None:
+        check_input(job.path)
     if name:
         return find(Reader, name)
-    return next((each for each in all_of(Reader) if each.load(each.recognises)(job)), None)
+    return next((each for each in all_of(Reader) if _recognises(each, job)), None)
+
+
+def _recognises(reader: Reader, job: ReadingJob) -> bool:
+    try:
+        return bool(reader.load(reader.recognises)(job))
+    except Exception as error:
+        if job.content is None:  # else it is a reader of files, and has found none
+            warn(f"The reader {reader.name!r} failed on {job.path}, and is passed over: {error!r}")
+        return False
 
 
 def read(job: ReadingJob, reader: Reader, settings: Mapping[str, object]) -> Track | Score | Study:
-    content = reader.load()(job, configure(reader, settings))
+    """What the reader makes of the job: checked, and stamped with where it came from."""
+    options = configure(reader, settings)
+    try:
+        content = reader.load()(job, options)
+    except FacialScoreError:
+        raise
+    except Exception as error:
+        raise FacialScoreError(
+            f"The reader {reader.name!r} failed on {job.path}: {error!r}. "
+            "Check that it is of that format, or name another with --reader."
+        ) from error
     if not isinstance(content, Track | Score | Study):
         raise FacialScoreError(f"The reader {reader.name!r} returned no track and no score.")
-    return content
+    if isinstance(content, Track) and (fault := _fault(content)):
+        raise FacialScoreError(f"The reader {reader.name!r} returned a faulty track: {fault}.")
+    inputs = [path for path in (job.path if job.content is None else None, job.layout) if path]
+
+    def stamped(each: Any) -> Any:
+        return evolve(
+            each,
+            inputs=tuple(dict.fromkeys([*inputs, *each.inputs])),
+            provenance=each.provenance | {"reader": stamp(reader, options)},
+        )
+
+    return Study(list(map(stamped, content))) if isinstance(content, Study) else stamped(content)
+
+
+def _fault(track: Track) -> str | None:
+    times = track.times
+    if not isinstance(times, np.ndarray) or times.ndim != 1 or times.dtype.kind != "f":
+        return "its times must be a row of floats"
+    if len(times) < 2:
+        return "it has fewer than two frames, and so no timing"
+    if not (times[0] >= 0 and np.isfinite(times[-1]) and (np.diff(times) > 0).all()):
+        return "its times must rise, from 0 or later"
+    if np.shape(track.valid) != times.shape or getattr(track.valid, "dtype", None) != np.bool_:
+        return "`valid` needs a boolean for each frame"
+    if wrong := [name for name, each in track.signals.items() if np.shape(each) != times.shape]:
+        return f"the signal {wrong[0]!r} needs a value for each frame"
+    if track.points is None:
+        return None if track.signals else "it has neither points nor signals"
+    if track.layout is None:
+        return "its points have no layout"
+    if getattr(track.points, "shape", ()) not in [
+        (len(times), track.layout.size, n) for n in (2, 3)
+    ]:
+        return f"its points must be an array of ({len(times)}, {track.layout.size}, 2 or 3)"
+    return None

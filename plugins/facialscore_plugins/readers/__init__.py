@@ -2,7 +2,10 @@
 
 from facialscore import Plugin, hookimpl
 
+from . import frames
+
 
 @hookimpl
 def facialscore_plugins() -> list[Plugin]:
-    return []
+    """In the order in which they are asked: `signals` takes whatever numbers are left."""
+    return [*frames.READERS, frames.SIGNALS]

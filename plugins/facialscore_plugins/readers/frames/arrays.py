@@ -1,0 +1,103 @@
+"""NumPy arrays, in memory or in .npy files, and .pts files."""
+
+import io
+import re
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from facialscore import FacialScoreError, ReadingJob
+
+from ..delimited import unpacked
+from . import PointOptions
+from .columns import FACE_SIZES, HOLISTIC_SIZES
+
+if TYPE_CHECKING:
+    from facialscore import Track
+
+_PTS = re.compile(rb"version:\s*\d+\s+n_points:\s*(\d+)")
+
+
+def _head(job: ReadingJob) -> bytes:
+    try:
+        with unpacked(job.path) as file:
+            return file.read(200)
+    except FacialScoreError:
+        return b""
+
+
+def is_numpy(job: ReadingJob) -> bool:
+    if job.content is not None:
+        return not hasattr(job.content, "lazy")
+    return _head(job).startswith(b"\x93NUMPY")
+
+
+def _numbers(job: ReadingJob) -> Any:
+    import numpy as np
+
+    array: Any = job.content
+    if array is None:
+        try:
+            with unpacked(job.path) as file:
+                plain = isinstance(file, io.BufferedReader)
+                array = np.load(job.path, "r") if plain else np.lib.format.read_array(file)
+        except ValueError as error:
+            raise FacialScoreError(
+                f"{job.path} is cut short, or is no plain array of numbers. Save it again as "
+                "floats, with NaN for a frame without a face."
+            ) from error
+    if np.asarray(array).dtype.kind not in "iufb" or not array.size:
+        raise FacialScoreError(f"{job.path} holds no numbers. Give an array of floats.")
+    return array.astype(float).filled(np.nan) if np.ma.isMaskedArray(array) else np.asarray(array)
+
+
+def read_numpy(job: ReadingJob, options: PointOptions) -> "Track":
+    """(frames, points, 2 or 3), the same flattened, (frames,), or (frames, len(job.signals))."""
+    import numpy as np
+
+    from .assembly import Source, assemble
+    from .geometry import flat_face
+    from .rows import Rows
+
+    array = _numbers(job)
+    faces = (*FACE_SIZES, *HOLISTIC_SIZES)
+    flat = {size * axes: size for size in FACE_SIZES for axes in (2, 3)}
+    if array.ndim == 2 and array.shape[0] in faces and array.shape[1] in (2, 3) and not job.signals:
+        array = array[None]
+    if array.ndim == 3 and array.shape[1] in (2, 3) and array.shape[2] > 3:
+        array = array.swapaxes(1, 2)
+    rows = Rows(count=len(np.atleast_1d(array)))
+    if array.ndim == 3 and array.shape[2] in (2, 3):
+        rows.points = np.empty(array.shape[::-1], np.float32)
+        for start in range(0, len(array), 512):  # in blocks that stay in the processor's cache
+            rows.points[..., start : start + 512] = array[start : start + 512].T
+    elif array.ndim == 2 and array.shape[1] in flat and not job.signals:
+        rows.points = flat_face(array.T.astype(np.float32), flat[array.shape[1]])
+    elif array.ndim in (1, 2) and array.size == len(array) * (len(set(job.signals)) or 1):
+        columns = array.reshape(len(array), -1).T.astype(float)
+        rows.signals = dict(zip(dict.fromkeys(job.signals) or ["signal"], columns, strict=True))
+    else:
+        raise FacialScoreError(
+            f"{job.path} has the shape {array.shape}. Give landmarks as (frames, points, 2 or 3), "
+            "one signal as (frames,), or several as columns, with a name for each in --signals."
+        )
+    if rows.points is not None:
+        rows.names = [str(n) for n in range(rows.points.shape[1])]
+        if job.signals:
+            raise FacialScoreError(f"{job.path} holds only points. Leave out --signals.")
+    return assemble(job, rows, Source(options=options))
+
+
+def is_pts(job: ReadingJob) -> bool:
+    return job.content is None and _PTS.search(_head(job)) is not None
+
+
+def read_pts(job: ReadingJob, _: object) -> NoReturn:
+    found = _PTS.search(_head(job))
+    if not found:
+        raise FacialScoreError(f"{job.path} is not a .pts file. Leave out --reader.")
+    size = int(found[1])
+    unknown = f", and its {size} points are no known face" if size not in FACE_SIZES else ""
+    layout = " Give --layout a file that assigns the points to parts." if unknown else ""
+    raise FacialScoreError(
+        f"{job.path} holds one frame, and one frame has no timing{unknown}. Stack a recording's "
+        f"frames in one table or .npy array, and give --fps.{layout}"
+    )

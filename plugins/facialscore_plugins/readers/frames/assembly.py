@@ -1,0 +1,111 @@
+"""Makes one face's track out of a source's rows."""
+
+from typing import Any
+
+import numpy as np
+from attrs import Factory, frozen
+
+from facialscore import Bools, FacialScoreError, Floats, Ints, Layout, ReadingJob, Track
+
+from . import PointOptions, geometry
+from .columns import HOLISTIC_SIZES
+from .faces import Sightings, choose_face
+from .rows import Rows
+from .timing import timeline
+
+
+@frozen(kw_only=True)
+class Source:
+    """What is known of a format."""
+
+    first_frame: int | None = None  # the number of a video's first frame
+    seconds: bool = False  # its time is in seconds
+    camera: bool = False  # its rate is a camera's
+    exact: bool = False  # its points are as their names say: pixels, or millimetres from the lens
+    options: PointOptions = Factory(PointOptions)
+
+
+def assemble(job: ReadingJob, rows: Rows, source: Source) -> Track:
+    layout = _layout(job, rows)
+    if source.seconds and rows.stamps:
+        rows.stamps = rows.stamps._replace(unit=rows.stamps.unit or 1.0)
+    times, slots = timeline(job, rows, source.first_frame, source.camera)
+    provenance: dict[str, Any] = {"fps": job.fps} if job.fps else {}
+
+    found = slots >= 0 if rows.success is None else (slots >= 0) & rows.success
+    centres = sizes = None
+    if rows.points is not None and layout is not None:
+        if rows.places and len(layout.shape) >= 20 and not source.exact:
+            rows.points = geometry.untangled(job, rows.points, layout, rows.places)
+        centres, sizes = _boxes(rows.points, from_lens=source.exact)
+        found &= np.isfinite(sizes) & (sizes > 0)  # a lost face is often written as zeros
+    else:
+        found &= np.any([np.isfinite(each) for each in rows.signals.values()], axis=0)
+    if not found.any():
+        raise FacialScoreError(f"No row of {job.path} holds a face or a value. Track it again.")
+
+    ids, centres, sizes = (
+        each if each is None else each[found] for each in (rows.faces, centres, sizes)
+    )
+    face, own = choose_face(job, Sightings(slots[found], ids, centres, sizes, rows.faces_are_fixed))
+    if len(own) < found.sum():
+        provenance["face"] = face
+    own = np.flatnonzero(found)[own]
+    taken = np.full(len(times), -1)
+    taken[slots[own]] = own
+    valid = taken >= 0
+
+    points = None
+    if rows.points is not None and layout is not None:
+        points = _by_frame(rows.points, taken, valid)
+        if not source.exact:
+            points, aspect = geometry.in_one_unit(points, layout, source.options.aspect)
+            provenance |= {"aspect": round(aspect, 3)} if aspect != 1 else {}
+    signals = {
+        name: np.where(valid & np.isfinite(each[taken]), each[taken], np.nan)
+        for name, each in rows.signals.items()
+    }
+    return Track(
+        times=times,
+        valid=valid,
+        points=None if points is None else points.T,
+        layout=layout,
+        signals=signals,
+        provenance=provenance,
+    )
+
+
+def _layout(job: ReadingJob, rows: Rows) -> Layout | None:
+    if rows.points is None:
+        if job.layout:
+            raise FacialScoreError(
+                f"{job.path} has no points for --layout to assign. Leave it out."
+            )
+        return None
+    if job.layout:
+        return Layout.read(job.layout, rows.names)
+    if rows.names != [str(n) for n in range(len(rows.names))]:
+        raise FacialScoreError(
+            f"The {len(rows.names)} points of {job.path} are no known face. Give --layout a file "
+            f"that assigns them to parts: {', '.join(rows.names[:30])}."
+        )
+    if len(rows.names) in HOLISTIC_SIZES:
+        rows.points, rows.places = geometry.face_of_holistic(rows.points), None
+    return Layout.for_size(rows.points.shape[1])
+
+
+def _boxes(points: Floats, from_lens: bool) -> tuple[Floats, Floats]:
+    """Each row's centre, as (rows, 2), and its size in the image."""
+    with np.errstate(all="ignore"):
+        low, high = np.fmin.reduce(points, axis=1), np.fmax.reduce(points, axis=1)
+        centres, sizes = (low + high) / 2, (high - low)[:2].max(axis=0)
+        distance = centres[2] if from_lens and len(points) == 3 else 1
+        return (centres[:2] / distance).T, sizes / np.abs(distance)
+
+
+def _by_frame(points: Floats, taken: Ints, valid: Bools) -> Floats:
+    """Copies only if rows and frames differ."""
+    if points.shape[2] != len(taken) or (taken != np.arange(len(taken)))[valid].any():
+        points = points.take(taken, axis=2)
+    points[..., np.flatnonzero(~valid)] = np.nan
+    return points

@@ -1,0 +1,110 @@
+"""One face for delimited text, Parquet files and data frames."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from attrs import frozen
+
+from facialscore import FacialScoreError, ReadingJob
+
+from ..delimited import is_missing, is_number, peek
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class Table(Protocol):
+    @property
+    def names(self) -> list[str]: ...
+
+    @property
+    def sample(self) -> list[list[str]]:
+        """The first rows, as text."""
+
+    def batches(self, types: Mapping[int, Any]) -> Iterator["pl.DataFrame"]:
+        """These columns, named by their numbers, some rows at a time."""
+
+
+@frozen(slots=False, eq=False)
+class _Typed:
+    """A table whose columns have types already."""
+
+    path: Path
+    rows: "pl.LazyFrame"
+    names: list[str]
+
+    def _selected(self, types: Mapping[int, Any]) -> "pl.LazyFrame":
+        import polars as pl
+
+        dtypes = self.rows.collect_schema().dtypes()
+
+        def column(n: int) -> pl.Expr:
+            cells = pl.nth(n)
+            if dtypes[n].is_nested() or dtypes[n] in (pl.Object, pl.Binary):
+                return pl.when(cells.is_not_null()).then(pl.lit("[]"))
+            if dtypes[n] == pl.Duration:
+                return cells.dt.to_string("iso")
+            return cells.dt.replace_time_zone(None) if dtypes[n] == pl.Datetime else cells
+
+        return self.rows.select(column(n).cast(kind).alias(str(n)) for n, kind in types.items())
+
+    @cached_property
+    def sample(self) -> list[list[str]]:
+        import polars as pl
+
+        head = _Typed(self.path, self.rows.head(20).collect().lazy(), self.names)
+        texts = head._selected(dict.fromkeys(range(len(self.names)), pl.String)).collect()
+        return [[cell or "" for cell in row] for row in texts.rows()]
+
+    def batches(self, types: Mapping[int, Any]) -> Iterator["pl.DataFrame"]:
+        import polars as pl
+
+        size = 1 + 8_000_000 // len(types)
+        try:
+            for start in range(0, 1 + self.rows.select(pl.len()).collect().item(), size):
+                yield self._selected(types).slice(start, size).collect(engine="in-memory")
+        except pl.exceptions.PolarsError as error:
+            cause = str(error).partition("\n")[0]
+            raise FacialScoreError(
+                f"{self.path} cannot be read as numbers: {cause}. Mend that column."
+            ) from error
+
+
+@lru_cache(maxsize=1)
+def _parquet(path: Path, *_version: int) -> Table | None:
+    import polars as pl
+
+    try:
+        rows = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
+        return _Typed(path, rows, [name.strip() for name in rows.collect_schema()])
+    except (pl.exceptions.PolarsError, OSError):
+        return None
+
+
+def find_table(job: ReadingJob) -> Table | None:
+    content: Any = job.content
+    if content is not None:
+        if not hasattr(content, "lazy"):
+            return None
+        return _Typed(job.path, content.lazy(), [name.strip() for name in content.columns])
+    with job.path.open("rb") as file:
+        if file.read(4) != b"PAR1":
+            return peek(job.path)
+    status = job.path.stat()
+    return _parquet(job.path, status.st_ino, status.st_mtime_ns, status.st_size)
+
+
+def open_table(job: ReadingJob) -> Table:
+    if table := find_table(job):
+        return table
+    raise FacialScoreError(
+        f"{job.path} is not a table. Give CSV or Parquet, or leave out --reader."
+    )
+
+
+def holds_numbers(table: Table, column: int) -> bool:
+    """Judged by the first rows, where a column may still be empty."""
+    cells = [row[column] for row in table.sample[:20] if not is_missing(row[column])]
+    return 2 * sum(map(is_number, cells)) >= len(cells)
