@@ -8,6 +8,7 @@ import numpy as np
 from attrs import field, frozen
 
 from ..arrays import Bools, Floats
+from ..files import StrPath
 from .layout import Layout
 
 
@@ -44,6 +45,12 @@ class Track:
         """The usual frame rate: gaps aside, and unspoiled by timestamps that were rounded."""
         steps = np.diff(self.times)
         return round(float(1 / steps[steps < 1.5 * np.median(steps)].mean()), 3)
+
+    def save(self, path: StrPath) -> None:
+        """Write `NAME.track.npz`, or a plain table if the name ends in .csv or .parquet."""
+        from .storage import write_track
+
+        write_track(self, path)
 
     def __repr__(self) -> str:
         return f"<Track of {len(self.times)} frames, {int(self.valid.sum())} with a face>"

@@ -2,7 +2,9 @@
 
 from facialscore import Plugin, hookimpl
 
+from .mesh import MESH
+
 
 @hookimpl
 def facialscore_plugins() -> list[Plugin]:
-    return []
+    return [MESH]

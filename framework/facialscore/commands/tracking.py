@@ -1,0 +1,98 @@
+"""`facialscore.track`: the landmarks of a face in a video."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import attrs
+
+from ..errors import FacialScoreError
+from ..files import StrPath, check_output, sha256
+from ..plugin import registry
+from ..plugin.kinds import Tracker
+from ..plugin.options import check_settings, configure
+from ..tracking.checks import find_fault
+from ..tracking.storage import check_track_name
+from ..tracking.track import Track
+
+if TYPE_CHECKING:
+    from ..tracking.features import Features
+
+_VIDEO_SUFFIXES = {
+    *(".mp4", ".m4v", ".mov", ".qt", ".3gp", ".3g2", ".mkv", ".webm", ".avi", ".wmv", ".asf"),
+    *(".mpg", ".mpeg", ".m2v", ".vob", ".mod", ".ts", ".mts", ".m2ts", ".mxf", ".dv", ".flv"),
+    *(".ogv", ".y4m", ".h264", ".h265", ".hevc", ".mjpeg"),
+}
+
+
+def track(
+    video: StrPath,
+    output: StrPath | None = None,
+    *,
+    tracker: str = "mesh",
+    face: int | None = None,
+    options: Mapping[str, object] | None = None,
+) -> Track:
+    """Track one face through a video, and save the track if `output` is given.
+
+    `face` counts from 0, left to right; the default is the largest. `options` are the tracker's.
+    """
+    plugin = registry.find(Tracker, tracker)
+    check_settings(options or {}, [plugin])
+    if output is not None:
+        check_output(Path(output), [Path(video)])
+        check_track_name(Path(output))
+    result = run_tracker(Path(video), plugin, options or {}, face)
+    if output is not None:
+        result.save(output)
+    return result
+
+
+def is_video(path: StrPath) -> bool:
+    """Whether a file is named as a video. A damaged one still counts, so that it is reported."""
+    return Path(path).suffix.lower() in _VIDEO_SUFFIXES
+
+
+def run_tracker(
+    path: Path,
+    tracker: Tracker,
+    settings: Mapping[str, object],
+    face: int | None,
+    features: "Features | None" = None,
+) -> Track:
+    """Run a tracker, check its track, and add the origin and a segmenter's `features`."""
+    from ..tracking.features import measure_features
+    from ..tracking.job import TrackingJob
+    from ..tracking.video import Video
+
+    if face is not None and (not isinstance(face, int) or face < 0):
+        raise FacialScoreError(f"Faces are numbered 0, 1, 2 and so on, not {face!r}.")
+    options = configure(tracker, settings)
+    video = Video(path)
+    try:
+        result = tracker.load()(TrackingJob(video, face), options)
+    except FacialScoreError:
+        raise
+    except Exception as error:
+        raise FacialScoreError(
+            f"The tracker {tracker.name!r} failed on {path}: {error!r}. Tell its makers."
+        ) from error
+    if fault := find_fault(result) if isinstance(result, Track) else "it is no Track":
+        raise FacialScoreError(f"The tracker {tracker.name!r} gave a wrong result: {fault}.")
+    if not result.valid.any():
+        raise FacialScoreError(
+            f"No face was found in {path}. Check that it shows one, upright and well lit."
+        )
+    if len(result.times) < 2:
+        raise FacialScoreError(f"Only one frame of {path} can be read. Give a longer video.")
+    source = {"path": str(path), "sha256": sha256(path), "width": video.width}
+    origin = {
+        "tracker": registry.stamp(tracker, options),
+        "video": source | {"height": video.height},
+    }
+    return attrs.evolve(
+        result,
+        features=result.features | (measure_features(video, result, features) if features else {}),
+        provenance=result.provenance | origin | ({} if face is None else {"face": face}),
+        inputs=(path,),
+    )
