@@ -13,6 +13,7 @@ from ..errors import FacialScoreError, warn
 from ..files import StrPath, check_input, recording_name
 from ..model.score import Score
 from ..model.study import Study
+from ..model.tables import SCHEMAS
 from ..plugin.kinds import Reader
 from ..plugin.options import configure
 from ..plugin.registry import all_of, find, stamp
@@ -144,15 +145,18 @@ def read(job: ReadingJob, reader: Reader, settings: Mapping[str, object]) -> Tra
     if isinstance(content, Track) and (fault := _fault(content)):
         raise FacialScoreError(f"The reader {reader.name!r} returned a faulty track: {fault}.")
     inputs = [path for path in (job.path if job.content is None else None, job.layout) if path]
+    used = stamp(reader, options)
 
     def stamped(each: Any) -> Any:
         return evolve(
             each,
             inputs=tuple(dict.fromkeys([*inputs, *each.inputs])),
-            provenance=each.provenance | {"reader": stamp(reader, options)},
+            provenance=each.provenance | {"reader": used},
         )
 
-    return Study(list(map(stamped, content))) if isinstance(content, Study) else stamped(content)
+    if not isinstance(content, Study):
+        return stamped(content)
+    return Study(map(stamped, content.headers), {what: content.stack(what) for what in SCHEMAS})
 
 
 def _fault(track: Track) -> str | None:

@@ -27,7 +27,7 @@ from facialscore import FacialScoreError, warn
 if TYPE_CHECKING:
     import polars as pl
 
-_HEAD_LINES, _HEAD_BYTES, _BATCH_BYTES = 60, 1 << 19, 1 << 23
+_HEAD_LINES, _HEAD_BYTES, _BATCH_BYTES = 60, 1 << 18, 1 << 24
 _NUMBER = re.compile(r"[-+\u2212]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _MISSING = re.compile(r"(?i)^(|-+|\.|-?nan(\(ind\))?|#?n/?a|<na>|null|none)$")
 _DAMAGE = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
@@ -74,11 +74,18 @@ def unpacked(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def _text(path: Path) -> Iterator[IO[str]]:
+def _utf8(path: Path, at_least: int = -1) -> Iterator[IO[bytes]]:
+    """The text as UTF-8 whose lines end in a line feed. Most files are that, and are streamed."""
     with unpacked(path) as file:
-        wide = file.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+        start = file.read(_HEAD_BYTES)
+        wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         file.seek(0)
-        yield io.TextIOWrapper(file, "utf-16" if wide else "utf-8-sig", errors="replace")
+        if wide or (b"\n" not in start and b"\r" in start):
+            text = io.TextIOWrapper(file, "utf-16" if wide else "utf-8-sig", errors="replace")
+            yield io.BytesIO(text.read(at_least).encode())
+        else:
+            file.read(3 * start.startswith(codecs.BOM_UTF8))
+            yield file
 
 
 @frozen(slots=False)
@@ -121,26 +128,28 @@ class Delimited:
         import polars as pl
 
         line = 1 + (0 if self.header is None else self.ends[self.header])
-        header = self.separator.join(map(str, range(len(self.names)))) + "\n"
-        with _text(self.path) as file:
+        header = f"{self.separator.join(map(str, range(len(self.names))))}\n".encode()
+        with _utf8(self.path) as file:
             for _ in range(line - 1):
                 file.readline()
             while True:
-                text = file.read(_BATCH_BYTES) + file.readline()
-                if self.quote and self.quote in text and text.count(self.quote) % 2:
+                text = b"".join((header, file.read(_BATCH_BYTES), file.readline()))
+                if self.quote and (mark := self.quote.encode()) in text and text.count(mark) % 2:
                     text += file.read()  # a quoted cell runs over the batch's end
-                batch = self._parse((header + text).encode(), types, line)
+                batch = self._parse(text, types, line)
                 line += batch.height
-                if text and text[-1] != "\n" and set(types.values()) != {pl.String}:
-                    batch = self._without_cut_row(batch, text.rpartition("\n")[2])
+                if not text.endswith(b"\n") and set(types.values()) != {pl.String}:
+                    batch = self._without_cut_row(batch, text[text.rindex(b"\n") :])
                 if all(batch[str(n)].has_nulls() for n in types):
                     batch = batch.filter(pl.any_horizontal(pl.exclude("line").is_not_null()))
                 yield batch
                 if len(text) < _BATCH_BYTES:
                     return
 
-    def _without_cut_row(self, batch: "pl.DataFrame", last: str) -> "pl.DataFrame":
-        if not last.strip() or last.count(self.separator) + 1 >= len(self.head[self.header or 0]):
+    def _without_cut_row(self, batch: "pl.DataFrame", last: bytes) -> "pl.DataFrame":
+        if not last.strip() or last.count(self.separator.encode()) + 1 >= len(
+            self.head[self.header or 0]
+        ):
             return batch
         warn(f"The last row of {self.path} is incomplete, and is left out.")
         return batch.head(-1)
@@ -155,6 +164,7 @@ class Delimited:
                 schema=schema,
                 separator=self.separator,
                 quote_char=self.quote,
+                encoding="utf8-lossy",
                 decimal_comma=self.decimal_comma,
             )
             rows = rows.select(map(str, types)).with_columns(pl.col(pl.String).str.strip_chars())
@@ -203,13 +213,12 @@ def peek(path: Path) -> Delimited | None:
 @lru_cache(maxsize=4)
 def _peek(path: Path, *_version: int) -> Delimited | None:
     try:
-        with _text(path) as file:
-            text = file.read(1024)
-            if "\0" in text:
-                return None
-            text += file.read(_HEAD_BYTES)
-        lines = [f"{line}\n" for line in text.split("\n", _HEAD_LINES)]
-        lines = lines[: _HEAD_LINES if len(text) <= _HEAD_BYTES else -1]
+        with _utf8(path, _HEAD_BYTES + 1) as file:
+            start = file.read(_HEAD_BYTES + 1)
+        if b"\0" in start[:1024]:
+            return None
+        whole = start.split(b"\n", _HEAD_LINES)[: _HEAD_LINES if len(start) <= _HEAD_BYTES else -1]
+        lines = [line.decode(errors="replace").rstrip("\r") + "\n" for line in whole]
         separator = max("\t;,|", key=lambda each: _regularity(lines, each))
         rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
         found = [([cell.strip() for cell in row], rows.line_num) for row in rows]
@@ -219,7 +228,9 @@ def _peek(path: Path, *_version: int) -> Delimited | None:
     if not head:
         return None
     words = [sum(c[:1].isalpha() and not is_missing(c) for c in row[:40]) for row in head]
-    return Delimited(path, separator, head, ends, words.index(max(words)))
+    numbered = [cell for cell in head[0] if cell]  # as pandas names columns that have no names
+    named = max(words) or numbered == [str(n) for n in range(max(2, len(numbered)))]
+    return Delimited(path, separator, head, ends, words.index(max(words)) if named else None)
 
 
 def _regularity(lines: list[str], separator: str) -> int:

@@ -8,7 +8,7 @@ from facialscore import FacialScoreError, ReadingJob
 
 from ..delimited import unpacked
 from . import PointOptions
-from .columns import FACE_SIZES, HOLISTIC_SIZES
+from .columns import FACE_SIZES, FLAT_SIZES, HOLISTIC_SIZES
 
 if TYPE_CHECKING:
     from facialscore import Track
@@ -46,7 +46,7 @@ def _numbers(job: ReadingJob) -> Any:
             ) from error
     if np.asarray(array).dtype.kind not in "iufb" or not array.size:
         raise FacialScoreError(f"{job.path} holds no numbers. Give an array of floats.")
-    return array.astype(float).filled(np.nan) if np.ma.isMaskedArray(array) else np.asarray(array)
+    return array.astype(float).filled(np.nan) if hasattr(array, "filled") else np.asarray(array)
 
 
 def read_numpy(job: ReadingJob, options: PointOptions) -> "Track":
@@ -54,23 +54,22 @@ def read_numpy(job: ReadingJob, options: PointOptions) -> "Track":
     import numpy as np
 
     from .assembly import Source, assemble
-    from .geometry import flat_face
     from .rows import Rows
 
     array = _numbers(job)
     faces = (*FACE_SIZES, *HOLISTIC_SIZES)
-    flat = {size * axes: size for size in FACE_SIZES for axes in (2, 3)}
     if array.ndim == 2 and array.shape[0] in faces and array.shape[1] in (2, 3) and not job.signals:
         array = array[None]
     if array.ndim == 3 and array.shape[1] in (2, 3) and array.shape[2] > 3:
         array = array.swapaxes(1, 2)
-    rows = Rows(count=len(np.atleast_1d(array)))
+    rows = Rows(count=len(np.atleast_1d(array)), named=False)
+    if array.ndim == 2 and array.shape[1] in FLAT_SIZES and not job.signals:
+        array = array.reshape(len(array), FLAT_SIZES[array.shape[1]], -1)
+        rows.places = np.arange(array[0].size).reshape(array[0].shape).T.ravel().tolist()
     if array.ndim == 3 and array.shape[2] in (2, 3):
         rows.points = np.empty(array.shape[::-1], np.float32)
         for start in range(0, len(array), 512):  # in blocks that stay in the processor's cache
             rows.points[..., start : start + 512] = array[start : start + 512].T
-    elif array.ndim == 2 and array.shape[1] in flat and not job.signals:
-        rows.points = flat_face(array.T.astype(np.float32), flat[array.shape[1]])
     elif array.ndim in (1, 2) and array.size == len(array) * (len(set(job.signals)) or 1):
         columns = array.reshape(len(array), -1).T.astype(float)
         rows.signals = dict(zip(dict.fromkeys(job.signals) or ["signal"], columns, strict=True))

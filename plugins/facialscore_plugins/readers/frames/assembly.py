@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from attrs import Factory, frozen
 
-from facialscore import Bools, FacialScoreError, Floats, Ints, Layout, ReadingJob, Track
+from facialscore import Bools, FacialScoreError, Floats, Ints, Layout, ReadingJob, Track, warn
 
 from . import PointOptions, geometry
 from .columns import HOLISTIC_SIZES
@@ -35,8 +35,8 @@ def assemble(job: ReadingJob, rows: Rows, source: Source) -> Track:
     found = slots >= 0 if rows.success is None else (slots >= 0) & rows.success
     centres = sizes = None
     if rows.points is not None and layout is not None:
-        if rows.places and len(layout.shape) >= 20 and not source.exact:
-            rows.points = geometry.untangled(job, rows.points, layout, rows.places)
+        if rows.places and not source.exact:
+            _untangle(job, rows, layout)
         centres, sizes = _boxes(rows.points, from_lens=source.exact)
         found &= np.isfinite(sizes) & (sizes > 0)  # a lost face is often written as zeros
     else:
@@ -92,6 +92,16 @@ def _layout(job: ReadingJob, rows: Rows) -> Layout | None:
     if len(rows.names) in HOLISTIC_SIZES:
         rows.points, rows.places = geometry.face_of_holistic(rows.points), None
     return Layout.for_size(rows.points.shape[1])
+
+
+def _untangle(job: ReadingJob, rows: Rows, layout: Layout) -> None:
+    assert rows.points is not None and rows.places
+    if (points := geometry.untangled(rows.points, layout, rows.places)) is not None:
+        rows.points = points
+        if rows.named:
+            warn(
+                f"The header of {job.path} misnames its points. They are read as they form a face."
+            )
 
 
 def _boxes(points: Floats, from_lens: bool) -> tuple[Floats, Floats]:

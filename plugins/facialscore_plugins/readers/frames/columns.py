@@ -39,6 +39,7 @@ _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
 
 FACE_SIZES = (68, 468, 478)
 HOLISTIC_SIZES = {501: 468, 543: 468, 511: 478, 553: 478}  # with body and hands: the face's share
+FLAT_SIZES = {size * axes: size for size in FACE_SIZES for axes in (2, 3)}
 
 
 @frozen
@@ -48,6 +49,7 @@ class Points:
     names: list[str]
     axes: list[list[int]]
     likelihoods: list[int] = Factory(list)
+    named: bool = True  # or else the columns' order is a guess
 
     @property
     def known(self) -> bool:
@@ -124,6 +126,21 @@ def find_points(names: list[str]) -> Points | None:
         if points.known:
             return points
     return _points(found) if len(found) >= 3 else None
+
+
+def flat_points(names: list[str]) -> Points | None:
+    """A face's worth of columns that are only counted (`0`, `1`, ...), or have no names at all."""
+    runs: dict[str, list[int]] = defaultdict(list)
+    for n, name in enumerate(names):
+        runs[re.sub(r"\d+$", "#", name)].append(n)
+    for stem, run in runs.items():
+        if len(run) in FLAT_SIZES and (stem[-1:] in ("", "#")):
+            size = FLAT_SIZES[len(run)]
+            axes = len(run) // size
+            return Points(
+                list(map(str, range(size))), [run[n::axes] for n in range(axes)], named=False
+            )
+    return None
 
 
 def numeric(table: Table, names: list[str]) -> list[int]:

@@ -9,6 +9,7 @@ import numpy as np
 from facialscore import FacialScoreError, Floats, Ints, ReadingJob, warn
 
 _NEAR = 0.6  # of a face's size: further than it moves unseen, nearer than its neighbour sits
+_AS_LARGE = 0.9  # of the largest size: leaning forward changes it by as much
 _BRIEF = 0.25  # of the longest stay: a face seen less is a passer-by, however large
 
 
@@ -26,22 +27,29 @@ def choose_face(job: ReadingJob, seen: Sightings) -> tuple[int, Ints]:
     """The number of the face that the job names, or of the largest, and its sightings."""
     people = _people(seen)
     if job.face is not None:
-        if job.face not in people:
+        face = job.face
+        if face not in people and seen.ids is not None:  # an id that a face got after a loss
+            face = next((f for f, own in people.items() if (seen.ids[own] == face).any()), face)
+        if face not in people:
             known = ", ".join(map(str, sorted(people)[:20]))
-            raise FacialScoreError(f"{job.path} has no face {job.face}. --face takes: {known}.")
-        return job.face, people[job.face]
+            raise FacialScoreError(f"{job.path} has no face {face}. --face takes: {known}.")
+        return face, people[face]
     if len(people) == 1:
         return next(iter(people.items()))
     longest = max(map(len, people.values()))
-    staying = [face for face in sorted(people) if len(people[face]) >= _BRIEF * longest]
-    if (sizes := seen.sizes) is None:
-        face, why = max(staying, key=lambda each: len(people[each])), "seen longest"
-    else:
-        face, why = max(staying, key=lambda each: np.median(sizes[people[each]])), "the largest"
-    frames = ", ".join(f"{each} in {len(people[each])}" for each in sorted(people)[:10])
+    sizes = {
+        face: 1 if seen.sizes is None else np.median(seen.sizes[own])
+        for face, own in sorted(people.items())
+        if len(own) >= _BRIEF * longest
+    }
+    largest = [face for face in sizes if sizes[face] >= _AS_LARGE * max(sizes.values())]
+    face = max(largest, key=lambda each: (len(people[each]), sizes[each]))
+    why = "the largest" if len(largest) == 1 else "of the largest the one seen longest"
+    why = "the one seen longest" if seen.sizes is None else why
+    stays = ", ".join(f"face {f} in {len(people[f])} frames" for f in sorted(people)[:10])
     warn(
-        f"{job.path} has {len(people)} faces (face {frames} frames). "
-        f"Face {face}, {why}, is used; --face chooses another."
+        f"{job.path} has {len(people)} faces: {stays}. "
+        f"Face {face} is used, {why}; --face chooses another."
     )
     return face, people[face]
 

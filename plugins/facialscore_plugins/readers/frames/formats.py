@@ -11,7 +11,7 @@ from attrs import evolve
 
 from facialscore import FacialScoreError, ReadingJob
 
-from ..delimited import Delimited, key
+from ..delimited import Delimited, is_missing, is_number, key
 from . import PointOptions
 from .columns import (
     FRAME,
@@ -24,6 +24,7 @@ from .columns import (
     default_signals,
     find,
     find_points,
+    flat_points,
     matching,
     numeric,
     usual_columns,
@@ -165,12 +166,12 @@ def _long(names: list[str]) -> Columns | None:
 def is_landmarks(job: ReadingJob, table: Table) -> bool:
     if points := find_points(table.names):
         return points.known or bool(job.layout) or not (job.signals or default_signals(table.names))
-    return _long(table.names) is not None and not job.signals
+    return bool(flat_points(table.names) or (_long(table.names) and not job.signals))
 
 
 def read_landmarks(job: ReadingJob, options: PointOptions) -> "Track":
     table = open_table(job)
-    points = find_points(table.names)
+    points = find_points(table.names) or flat_points(table.names)
     columns = (None if points else _long(table.names)) or _with_points(table.names, points)
     return _read(job, table, columns, camera=True, options=options)
 
@@ -183,8 +184,9 @@ def is_signals(job: ReadingJob, table: Table) -> bool:
         return False
     if default_signals(names) or any(key(name) in map(key, job.signals) for name in names):
         return True
-    count = len(numeric(table, names))
-    return count > 0 and (find(names, *FRAME, *TIME) is not None or count >= sum(map(bool, names)))
+    if find(names, *FRAME, *TIME) is not None:
+        return bool(numeric(table, names))
+    return all(is_number(cell) or is_missing(cell) for row in table.sample[:20] for cell in row)
 
 
 def read_signals(job: ReadingJob, _: object) -> "Track":

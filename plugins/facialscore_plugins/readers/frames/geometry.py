@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facialscore import Floats, Layout, ReadingJob, warn
+from facialscore import Floats, Layout
 
 from .columns import HOLISTIC_SIZES
 
 _FITS = 0.35  # the share of an axis's spread that a face may leave unexplained
+_ENOUGH = 20  # points of known place, to judge a face by
 _ASPECTS = np.array([9 / 16, 3 / 4, 1, 4 / 3, 16 / 9])
 
 
@@ -48,29 +49,17 @@ def face_of_holistic(points: Floats) -> Floats:
     return points[:, start : start + size]
 
 
-def untangled(job: ReadingJob, points: Floats, layout: Layout, places: list[int]) -> Floats:
-    """Read the columns as x, y, x, y or as x, x, y, y, if they form no face as they are named."""
+def untangled(points: Floats, layout: Layout, places: list[int]) -> Floats | None:
+    """The columns read as x, y, x, y or as x, x, y, y, if that forms a face and `points` do not."""
     sample = _sample(points)
-    if _fit(sample, layout).misfit < _FITS:
-        return points
+    if len(layout.shape) < _ENOUGH or _fit(sample, layout).misfit < _FITS:
+        return None
     axes, size, _ = points.shape
     in_file = np.argsort(places)
-    orders = {
-        "point by point": in_file.reshape(size, axes).T,
-        "axis by axis": in_file.reshape(axes, size),
-    }
-    for how, order in orders.items():
+    for order in (in_file.reshape(size, axes).T, in_file.reshape(axes, size)):
         if _fit(sample.reshape(axes * size, -1)[order], layout).misfit < _FITS:
-            warn(f"The header of {job.path} misnames its columns. They are read {how}.")
             return points.reshape(axes * size, -1)[order]
-    return points
-
-
-def flat_face(values: Floats, size: int) -> Floats:
-    """Points out of (columns, rows) without names, in the order that best forms a face."""
-    rows, layout = values.shape[1], Layout.for_size(size)
-    orders = (values.reshape(size, -1, rows).swapaxes(0, 1), values.reshape(-1, size, rows))
-    return np.ascontiguousarray(min(orders, key=lambda each: _fit(_sample(each), layout).misfit))
+    return None
 
 
 def in_one_unit(points: Floats, layout: Layout, aspect: float | None) -> tuple[Floats, float]:
@@ -81,7 +70,7 @@ def in_one_unit(points: Floats, layout: Layout, aspect: float | None) -> tuple[F
     sample = _sample(points)
     if len(points) == 3 and not (np.ptp(np.nan_to_num(sample[2]), axis=0) > 0).any():
         points, sample = points[:2], sample[:2]
-    views, misfit = _fit(sample, layout) if len(layout.shape) >= 20 else (sample, np.inf)
+    views, misfit = _fit(sample, layout) if len(layout.shape) >= _ENOUGH else (sample, np.inf)
     if misfit >= _FITS:  # a face of the user's own, or none: there is nothing to compare it with
         points[1] /= aspect or 1
         return points, aspect or 1
@@ -95,7 +84,7 @@ def in_one_unit(points: Floats, layout: Layout, aspect: float | None) -> tuple[F
             scales[int(down < 0)] = -1
     lengths = np.linalg.norm(views, axis=2)
     if aspect is None:
-        fractions = np.nanmax(abs(sample[:2])) < 2
+        fractions = bool(np.nanmax(abs(sample[:2])) < 2)
         aspect = _aspect(float(np.median(lengths[:, 1] / lengths[:, 0])), fractions)
     scales[1] /= aspect
     if len(points) == 3:

@@ -21,6 +21,7 @@ class Rows:
     points: Floats | None = None  # (2 or 3, points, rows)
     names: list[str] = Factory(list)  # of the points
     places: list[int] | None = None  # the column that each axis of each point came from
+    named: bool = True  # whether the source claims to know that
     signals: dict[str, Floats] = Factory(dict)
     frames: Floats | None = None
     stamps: Stamps | None = None
@@ -89,7 +90,8 @@ def load(
 ) -> Rows:
     faces = columns.points
     bulk = [n for face in faces for axis in (*face.axes, face.likelihoods) for n in axis]
-    index = find(names[:1], "|unnamed0") if columns.frame is None and not columns.point else None
+    wide = columns.point is None and 0 not in bulk
+    index = find(names[:1], "|unnamed0") if columns.frame is None and wide else None
     masks = {name: _mask(names, name) for name in signals}
     keys = [columns.frame, columns.time, columns.face, columns.success, columns.point, columns.kind]
     others = [*keys, index, *signals.values(), *masks.values()]
@@ -108,7 +110,7 @@ def load(
         if columns.point is not None:
             rest = _widen(job, rows, rest, columns)
         elif len(faces) == 1:
-            rows.places = bulk[: axes * size]
+            rows.places, rows.named = bulk[: axes * size], faces[0].named
         else:
             rows.faces = np.arange(len(faces), dtype=float).repeat(rows.count)
             rows.faces_are_fixed, rows.count = True, rows.count * len(faces)
