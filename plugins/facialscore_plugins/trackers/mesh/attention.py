@@ -30,10 +30,11 @@ _RIGHT_CORNER, _LEFT_CORNER = 33, 263
 
 
 class Fit(NamedTuple):
-    """(478, 3) points in pixels, and the crop in which to look for them next."""
+    """(478, 3) points in pixels, the crop in which to look next, and the log-odds of a face."""
 
     points: Floats
     crop: Square
+    sureness: float
 
 
 class AttentionMesh:
@@ -73,7 +74,7 @@ class AttentionMesh:
         centre, width, height = _bounds(flat)
         eyes = complex(flat[_LEFT_CORNER] - flat[_RIGHT_CORNER])
         side, angle = MARGIN * max(width, height), math.atan2(eyes.imag, eyes.real)
-        return Fit(mesh, Square(centre.real, centre.imag, side, angle))
+        return Fit(mesh, Square(centre.real, centre.imag, side, angle), face_logit.item())
 
 
 def _cut(piece: str, model: bytes) -> bytes:
@@ -97,7 +98,8 @@ class _Patch(NamedTuple):
     down: complex
 
     def sample(self, features: Floats) -> Floats:
-        steps = self.across, self.down, self.origin / _STRIDE
+        first = self.origin / _STRIDE + (self.across + self.down - (1 + 1j)) / 2  # cell centres
+        steps = self.across, self.down, first
         matrix = np.array([[step.real for step in steps], [step.imag for step in steps]])
         how = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(features, matrix, (_PATCH, _PATCH), flags=how)

@@ -12,6 +12,8 @@ from .square import Picture, Square
 _JUMP = 0.15  # a crop that was this far off the face gives a poor fit, so the frame is fitted again
 _SETTLED = 0.01
 _MOST_FITS = 4
+# Lettering and patterns can just pass both networks. A new face must convince one of them.
+_SURE_DETECTOR, _SURE_MESH = 0.8, 10
 _SEARCH_EVERY = 8  # frames; those between are filled in backwards once the face is found
 
 
@@ -26,35 +28,43 @@ class Follower:
         fits: list[Fit] = []
         for face in self._detector.detect(picture):
             fit = self._settle(picture, face.box.grown(MARGIN), _SETTLED)
-            if fit and all(fit.crop.distance(each.crop) > SAME_PLACE for each in fits):
+            if fit is None or (face.confidence < _SURE_DETECTOR and fit.sureness < _SURE_MESH):
+                continue
+            if all(fit.crop.distance(each.crop) > SAME_PLACE for each in fits):
                 fits.append(fit)
         return fits
 
-    def guess(self, picture: Picture, earlier: People) -> People:
-        """Where everyone probably is in a picture, from where they were some time before."""
-        if earlier.in_view and (fit := self._settle(picture, earlier.subject, _SETTLED)):
-            return earlier._replace(subject=fit.crop)
-        return earlier.recognise([fit.crop for fit in self.survey(picture)])[1]
+    def guess(self, pictures: Sequence[Picture], earlier: People) -> People:
+        """Where everyone probably is after some pictures, from their places a while before.
+
+        A crop forgets its origin within a few frames, so this is nearly always what following
+        the whole way would give.
+        """
+        first, *rest = pictures
+        if earlier.in_view and (fit := self._settle(first, earlier.subject, _JUMP / 3)):
+            people = earlier._replace(subject=fit.crop)
+        else:
+            people = earlier.recognise([fit.crop for fit in self.survey(first)])[1]
+        return self.follow([first], rest, people)[1]
 
     def follow(
-        self, before: Picture | None, pictures: Sequence[Picture], people: People
+        self, before: Sequence[Picture], pictures: Sequence[Picture], people: People
     ) -> tuple[list[Floats | None], People]:
-        """The subject's points in each picture, given everyone's places in the one `before`."""
+        """The subject's points in each picture, given everyone's places just `before`."""
         found: list[Floats | None] = []
         for number, picture in enumerate(pictures):
             fit = self._step(picture, people.subject) if people.in_view else None
             if fit:
                 people = People(fit.crop, people.others, True)
             elif people.in_view or number % _SEARCH_EVERY == 0 or picture is pictures[-1]:
-                if people.in_view and before:
-                    people = self._note_others(before, people)
+                if people.in_view:
+                    people = self._note_others([*before, *pictures[:number]][-1], people)
                 fits = self.survey(picture)
                 subject, people = people.recognise([each.crop for each in fits])
                 if subject is not None:
                     fit = fits[subject]
                     self._fill_backwards(found, pictures, fit.crop)
             found.append(fit.points if fit else None)
-            before = picture
         return found, people
 
     def _note_others(self, picture: Picture, people: People) -> People:
@@ -69,7 +79,7 @@ class Follower:
         for number in reversed(range(len(found))):
             if found[number] is not None or not (fit := self._step(pictures[number], crop)):
                 return
-            found[number], crop = fit
+            found[number], crop = fit.points, fit.crop
 
     def _step(self, picture: Picture, crop: Square) -> Fit | None:
         """The face that was in `crop` a frame away. One further off may be a neighbour's."""

@@ -23,12 +23,13 @@ from .weights import load_weights
 
 _AT_ONCE = 4  # stretches
 _MOST_FRAMES, _MOST_BYTES = 64, 64 << 20  # of a stretch
-_GOOD_GUESS = 0.02  # of a crop's side; crops change as much from frame to frame
+_RUN_UP = 3  # frames before a stretch, in which its guess improves
+_GOOD_GUESS = 0.01  # of a crop's side; crops change as much from frame to frame
 _COUNT_EVERY = 10  # seconds between looks for people who came later
 
 
 class _Stretch(NamedTuple):
-    before: Picture | None
+    before: list[Picture]
     pictures: list[Picture]
 
 
@@ -93,7 +94,7 @@ class _Relay:
         return zip((picture.time for picture in stretch.pictures), points, strict=True)
 
     def _has_company(self, stretch: _Stretch, people: People) -> bool:
-        first, last = stretch.before or stretch.pictures[0], stretch.pictures[-1]
+        first, last = (stretch.before or stretch.pictures)[0], stretch.pictures[-1]
         if first.time // _COUNT_EVERY == last.time // _COUNT_EVERY:
             return False
         crops = [fit.crop for fit in self._follower.survey(last)]
@@ -101,11 +102,11 @@ class _Relay:
 
 
 def _stretches(pictures: Iterable[Picture]) -> Iterator[_Stretch]:
-    stretch = _Stretch(None, [])
+    stretch = _Stretch([], [])
     for picture in pictures:
         stretch.pictures.append(picture)
         if len(stretch.pictures) >= min(_MOST_FRAMES, _MOST_BYTES / picture.nbytes):
             yield stretch
-            stretch = _Stretch(picture, [])
+            stretch = _Stretch(stretch.pictures[-_RUN_UP:], [])
     if stretch.pictures:
         yield stretch
