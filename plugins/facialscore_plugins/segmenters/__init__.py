@@ -2,7 +2,9 @@
 
 from facialscore import Plugin, hookimpl
 
+from .lds import LDS
+
 
 @hookimpl
 def facialscore_plugins() -> list[Plugin]:
-    return []
+    return [LDS]

@@ -1,0 +1,169 @@
+"""Decides which of a part's candidate events are real, and what each is called."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from ..arrays import Floats
+from .channel import Channel
+from .events import Event, find_bouts, find_excursions
+from .movements import Movement
+from .part import Part
+from .pose_effects import leak_rate
+from .vocabulary import kind_of
+
+_BLINK_DEPTH = 0.25  # of the eye's neutral aperture
+_CLOSED = 0.6
+_BLINK_LEAK = 0.07  # face units: the most that a blink drags other parts in a tracker
+_BLINK_MARGIN = 0.15
+_SMILE_LIFT = 0.2  # of the widening: corners that rise less than this only stretch
+_BRIEFEST_SMILE = 0.35
+_SYLLABLE = 0.6  # seconds: shorter shapes of the mouth during speech are the speech
+_TOGETHER = 0.15  # seconds: onsets this near are one movement
+_ONE_SIDED = 0.5
+
+
+class Spans:
+    """Events in order of time, for asking which of them touch a span."""
+
+    def __init__(self, events: Sequence[Event]) -> None:
+        self.events = sorted(events, key=lambda event: event.begin)
+        self.begins = [event.begin for event in self.events]
+        self.reach = list(accumulate((event.end for event in self.events), max))
+
+    def touching(self, begin: float, end: float) -> list[Event]:
+        near = self.events[bisect_left(self.reach, begin) : bisect_right(self.begins, end)]
+        return [event for event in near if event.end >= begin]
+
+
+def find_events(
+    part: Part,
+    movements: Sequence[list[Movement]],
+    neutrals: Sequence[Floats],
+    rotation: Floats | None,
+    blinks: Spans,
+) -> list[Event]:
+    """The part's events, in order, from the movements and neutral of each of its channels."""
+    kind = kind_of(part.name) if part.shapes is not None else ""
+    events: list[Event] = []
+    for axis, (channel, moves, neutral) in enumerate(
+        zip(part.channels, movements, neutrals, strict=True)
+    ):
+        bouts: list[Event] = []
+        if kind in ("brow", "nose", "mouth", "corner"):
+            moves = _without_blinks(moves, blinks)
+        if bout := channel.action.bout:
+            depth = _BLINK_DEPTH * float(np.median(neutral)) if kind == "eye" else 0
+            bouts, moves = find_bouts(moves, channel, bout, max(channel.threshold, depth))
+        found = bouts + find_excursions(moves, channel, neutral)
+        turning = rotation
+        if part.name == "head" and rotation is not None:
+            turning = rotation[np.arange(3) != axis]
+        events += _real(found, channel, turning)
+    for event in events:
+        _refine(event, part, kind)
+    if len(part.channels) > 1:
+        others = Spans(events)
+        events = [e for e in events if not _belongs_to_another(e, others)]
+    return sorted((event for event in events if event.label), key=lambda e: (e.begin, -e.end))
+
+
+def _without_blinks(movements: list[Movement], blinks: Spans) -> list[Movement]:
+    """Trackers drag the brows, and more, along with the lids."""
+    dragged = set()
+    for number, (out, back) in enumerate(pairwise(movements)):
+        if (
+            back.end - out.begin < 1
+            and abs(out.travel) < _BLINK_LEAK
+            and abs(out.travel + back.travel) < 0.6 * abs(out.travel)
+            and number not in dragged
+            and any(
+                abs(out.begin - blink.begin) < _BLINK_MARGIN > back.begin - blink.end
+                for blink in blinks.touching(out.begin, back.end)
+            )
+        ):
+            dragged |= {number, number + 1}
+    return [movement for number, movement in enumerate(movements) if number not in dragged]
+
+
+def _real(events: list[Event], channel: Channel, rotation: Floats | None) -> list[Event]:
+    """Those that are larger than noise and than what the head's turning could have caused."""
+    action, timeline = channel.action, channel.timeline
+    least = np.full(len(events), channel.threshold)
+    if events and rotation is not None and action.head_leak:
+        rate = min(action.head_leak, 2 * leak_rate(channel.smooth, rotation, timeline))
+        spans = [(e.begin, e.onset.end if e.onset and not e.cycles else e.end) for e in events]
+        first, last = np.searchsorted(timeline.times, spans).clip(0, len(timeline.times) - 1).T
+        frames = np.linspace(first, last, 9).round().astype(int)
+        turn = np.linalg.norm(np.ptp(rotation[:, frames], axis=1), axis=0)
+        least = np.hypot(least, rate * turn)
+    return [
+        event
+        for event, smallest in zip(events, least.tolist(), strict=True)
+        if event.amplitude >= smallest
+        and (event.end - event.begin >= action.briefest or event.end_status == "cut")
+    ]
+
+
+def _refine(event: Event, part: Part, kind: str) -> None:
+    if kind in ("eye", "brow", "corner"):
+        event.side = part.name.partition("_")[0]
+    if kind == "eye" and event.label == "narrow" and event.amplitude > _CLOSED * event.base:
+        event.label = "close"
+    if kind != "mouth" or event.channel.action.curve == "opening":
+        return
+    frames = event.frames
+    depth = event.sign * (event.channel.smooth[frames] - event.base)
+    high = depth >= 0.7 * depth.max()
+
+    def gain(curve: str) -> float:
+        """The curve's change from the event's shallowest frame to its deepest ones."""
+        values = part.curves[curve][frames]
+        return float(values[high].mean() - values[depth.argmin()])
+
+    if depth.min() > 0.5 * depth.max():  # it was never seen near rest
+        return
+    if event.label == "smile":
+        brief = event.end - event.begin < _BRIEFEST_SMILE and event.end_status != "cut"
+        widening = gain("width")
+        if brief or ("lift" in part.curves and gain("lift") < _SMILE_LIFT * widening):
+            event.label = "stretch"
+    if "left_excursion" in part.curves:
+        left, right = abs(gain("left_excursion")), abs(gain("right_excursion"))
+        one_sided = min(left, right) < _ONE_SIDED * max(left, right)
+        event.side = "both" if not one_sided else "left" if left > right else "right"
+
+
+def _belongs_to_another(event: Event, others: Spans) -> bool:
+    """Whether it is only a side of another event, as the lips part in a smile."""
+    length = event.end - event.begin
+    for other in others.touching(event.begin, event.end):
+        if other.channel is event.channel or not other.label:
+            continue
+        if min(event.end, other.end) - max(event.begin, other.begin) < 0.6 * length:
+            continue
+        if other.label == "speech":
+            if length < _SYLLABLE:
+                return True
+        elif _strength(event) < _strength(other) and _move_together(event, other):
+            return True
+    return False
+
+
+def _strength(event: Event) -> float:
+    """A smile accounts for the lips that part with it, unless they part far more than it widens."""
+    weight = {"smile": 3, "speech": 10, "nod": 2, "shake": 2}.get(event.label or "", 1)
+    return weight * event.amplitude / event.channel.action.smallest
+
+
+def _move_together(event: Event, other: Event) -> bool:
+    """Whether the event sets in while the other is moving, or both were already under way."""
+    if not event.steps or event.begin_status != "measured":
+        return event.begin <= other.begin + _TOGETHER or not other.steps
+    first = event.steps[0][0]
+    return any(
+        first.begin < move.end + _TOGETHER and move.begin < first.end + _TOGETHER
+        for move, _ in other.steps
+    )

@@ -1,0 +1,118 @@
+"""Finds the level at which a curve rests, and follows its slow drift.
+
+Each level is charged for the poses held elsewhere, and more for those on its unusual side: it is
+likelier that a neutral face smiled than that a smiling one puckered. A pose weighs as the root of
+its length, and the recording's two ends weigh more, so that a clip that is mostly smile still has
+its neutral. A typical face breaks ties.
+"""
+
+from typing import Literal
+
+import numpy as np
+from attrs import field, frozen
+
+from ..arrays import Bools, Floats, Ints
+from ..errors import FacialScoreError
+from ..model.score import Score
+from .channel import Channel
+from .part import Part
+from .timeline import covered, runs
+
+_EDGE_WEIGHT = 1.5
+_UNUSUAL = 2.0
+_BLOCK = 15.0  # seconds: neutral is found anew this often,
+_REACH = 4  # from this many blocks on each side
+_MOST_LEVELS = 400
+_SAMPLE = 2000  # frames
+
+
+# Where neutral comes from: nowhere (it is estimated), a span of seconds, or another recording.
+Reference = tuple[float, float] | Score | None
+
+
+@frozen(eq=False)
+class Rest:
+    """A part's neutral: each channel's level at each frame, and frames that show it."""
+
+    source: Literal["estimated", "given", "recording"]
+    levels: list[Floats]
+    frames: Ints
+    shape: Floats | None
+    given: dict[str, float] = field(factory=dict)  # the curves' levels in another recording
+
+
+def find_rest(part: Part, reference: Reference) -> Rest:
+    size, tier = len(part.times), None
+    if isinstance(reference, Score):
+        if (tier := reference.tiers.get(part.name)) is None or tier.neutral is None:
+            raise FacialScoreError(f"{reference.recording} has no neutral for {part.name}.")
+    elif reference and part.known.any():
+        begin, end = reference
+        frames = np.flatnonzero(part.known & (part.timeline.edges[1:] > begin) & (part.times < end))
+        if not len(frames):
+            raise FacialScoreError(
+                f"{part.name} is not seen from {begin:g} to {end:g} s. Give --neutral another span."
+            )
+        levels = [np.full(size, np.median(each.values[frames])) for each in part.channels]
+        return Rest("given", levels, frames, _shape(part, frames))
+    # Where the head rests depends on the seat and the camera, not on the person.
+    given = tier.neutral.levels if tier and tier.neutral and part.name != "head" else {}
+    levels = [
+        np.full(size, given[each.action.curve]) if each.action.curve in given else _estimate(each)
+        for each in part.channels
+    ]
+    every = size // _SAMPLE + 1
+    away = sum(
+        abs(channel.smooth[::every] - level[::every]) / channel.threshold
+        for channel, level in zip(part.channels, levels, strict=True)
+    ) + np.where(part.known[::every], 0, 1e9)
+    frames = every * np.flatnonzero(away <= away.min() + 0.5)
+    shape = _shape(part, frames)
+    if given and tier and tier.neutral and np.shape(tier.neutral.shape) == np.shape(shape):
+        shape = np.array(tier.neutral.shape)
+    return Rest("recording" if given else "estimated", levels, frames, shape, given)
+
+
+def _shape(part: Part, frames: Ints) -> Floats | None:
+    return None if part.shapes is None else np.median(part.shapes[frames], axis=0)
+
+
+def _held(channel: Channel) -> Bools:
+    """The known frames outside the strokes; a turning point counts."""
+    first, last = channel.strokes
+    return channel.timeline.known & ~covered(first + 1, last, len(channel.values))
+
+
+def _estimate(channel: Channel) -> Floats:
+    """The neutral level at each frame."""
+    timeline, action = channel.timeline, channel.action
+    still = _held(channel)
+    frames = np.flatnonzero(still)
+    if not len(frames):
+        return np.full(len(still), channel.typical)
+    first, stop = runs(still)
+    weight = np.sqrt(timeline.step / (stop - first)).repeat(stop - first)
+    weight[[0, -1]] += _EDGE_WEIGHT
+    values = channel.smooth[frames]
+    low, span = values.min(), np.ptp(values)
+    step = max(channel.threshold / 6, span / _MOST_LEVELS)
+    bins = np.rint((values - low) / step).astype(int)
+    levels = low + step * np.arange(bins.max() + 1)
+    blocks = frames // timeline.frames(_BLOCK)
+
+    def nearby(amounts: Floats) -> Floats:
+        """(blocks, levels): the sums within reach of each block."""
+        shape = blocks[-1] + 1, len(levels)
+        sums = np.bincount(blocks * shape[1] + bins, amounts, np.prod(shape)).reshape(shape)
+        sums = np.pad(sums, ((_REACH + 1, _REACH), (0, 0))).cumsum(0)
+        return sums[2 * _REACH + 1 :] - sums[: shape[0]]
+
+    away = (levels[:, None] - levels) / channel.threshold  # (held level, candidate)
+    near = np.exp(-2 * away**2)
+    charge = 1 - near + _UNUSUAL * (-action.usual * away - 0.5).clip(0, 1)
+    mass, moment = nearby(weight), nearby(weight * values)
+    cost = mass @ charge + 0.5 * ((levels - channel.typical) / action.spread) ** 2
+    best = near[np.where(mass > 1e-9, cost, np.inf).argmin(1)]
+    seen = np.unique(blocks)
+    neutral = (best * moment).sum(1)[seen] / (best * mass).sum(1)[seen]
+    return np.interp(np.arange(len(still)), (seen + 0.5) * timeline.frames(_BLOCK), neutral)

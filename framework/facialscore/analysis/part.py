@@ -1,0 +1,89 @@
+"""One part of the face, or one plain signal, as a segmenter receives it."""
+
+from functools import cached_property
+
+import numpy as np
+from attrs import field, frozen
+
+from ..arrays import Bools, Floats, Ints
+from ..tracking.track import Frames
+from .channel import Channel, jitter
+from .timeline import Timeline
+
+_COMPONENTS = 3
+_SAMPLE = 4000  # frames that decide the components
+
+
+@frozen(eq=False, repr=False)
+class Part:
+    """Every array has a row per frame, and is filled in where the part is not `known`.
+
+    `shapes` are the part's points with the head's pose removed, (frames, points, 2), and `anchors`
+    the face's rigid points, (points, 2), both in outer eye-corner distances. The head and plain
+    signals have neither. `features` are what the segmenter asked of the video.
+    """
+
+    name: str
+    timeline: Timeline
+    channels: list[Channel]
+    curves: dict[str, Floats]
+    shapes: Floats | None = None
+    anchors: Floats | None = None
+    features: dict[str, Frames] = field(factory=dict)
+
+    @property
+    def times(self) -> Floats:
+        return self.timeline.times
+
+    @property
+    def known(self) -> Bools:
+        return self.timeline.known
+
+    @property
+    def fps(self) -> float:
+        return 1 / self.timeline.step
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """(frames, dimensions): all x, then all y; without landmarks, the curves that move."""
+        if self.shapes is None:
+            return np.stack([channel.values for channel in self.channels]).T
+        return self.shapes.T.reshape(-1, len(self.times)).T
+
+    @cached_property
+    def components(self) -> tuple[Floats, Floats]:
+        """The mean of `vectors`, and their main directions as columns."""
+        sample = self.vectors[np.flatnonzero(self.known)[:: self.known.sum() // _SAMPLE + 1]]
+        mean = sample.mean(0)
+        directions = np.linalg.eigh((sample - mean).T @ (sample - mean))[1][:, ::-1][
+            :, :_COMPONENTS
+        ]
+        largest = directions[abs(directions).argmax(0), range(directions.shape[1])]
+        return mean, directions * np.sign(largest)
+
+    @cached_property
+    def signal(self) -> Floats:
+        """(frames, up to 3): the part's motion along its main directions, in its own unit."""
+        mean, directions = self.components
+        return (directions.T @ self.vectors.T - (mean @ directions)[:, None]).T.astype(float)
+
+    @cached_property
+    def noise(self) -> float:
+        """The standard deviation of the jitter in a column of `signal`."""
+        typical = np.sqrt(np.mean([jitter(each, self.timeline) ** 2 for each in self.signal.T]))
+        return max(float(typical), self.channels[0].action.smallest / 200)
+
+    @cached_property
+    def velocity_crossings(self) -> Ints:
+        """The frames at which a curve's velocity leaves zero or returns to it, noise aside.
+
+        Where several curves move together, the first of them speaks for the rest.
+        """
+        crossings = np.zeros(1, int)
+        for channel in self.channels:
+            own = np.concatenate(channel.strokes)
+            following = np.searchsorted(crossings, own)
+            neighbours = crossings.take([following - 1, following], mode="clip")
+            apart = abs(neighbours - own).min(0) > self.timeline.frames(0.05)
+            crossings = np.union1d(crossings, own[apart | (channel is self.channels[0])])
+        return crossings[1:]

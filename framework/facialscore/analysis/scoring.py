@@ -1,0 +1,127 @@
+"""The steps from a track to a score."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import polars as pl
+
+from ..arrays import Bools, Floats, Ints
+from ..errors import FacialScoreError
+from ..model.curves import Curve, Packed, clock
+from ..model.score import Score
+from ..model.tiers import Modes, Neutral, Tier
+from ..tracking.track import Track
+from .channel import Channel
+from .events import Event
+from .labels import Spans, find_events
+from .measures import excursion
+from .movements import time_strokes
+from .neutral import Rest, Reference, find_rest
+from .part import Part
+from .parts import divide
+from .segmentation import Segmentation
+from .tables import event_table, interval_table, mode_table, with_modes
+from .vocabulary import FACE_UNIT, HEAD_UNITS, labels_of
+
+
+def score_track(
+    track: Track,
+    recording: str,
+    segment: Callable[[Part], Segmentation],
+    segmenter: str,
+    *,
+    parts: Sequence[str] = (),
+    neutral: Reference = None,
+    mirrored: bool = False,
+) -> Score:
+    if not track.valid.any():
+        raise FacialScoreError("No frame has a face or a value. Check the tracker's output.")
+    divided, rotation = divide(track, parts, mirrored)
+    rests = [find_rest(part, neutral) for part in divided]
+    for part, rest in zip(divided, rests, strict=True):
+        _add_excursions(part, rest)
+    cuts = [segment(part) if part.known.sum() > 1 else Segmentation([0], [0]) for part in divided]
+    events = _events(divided, cuts, rests, rotation)
+
+    tiers, tables, number = [], [], 0
+    for part, cut, rest in zip(divided, cuts, rests, strict=True):
+        own, runs = events[part.name], mode_table(cut, part.timeline)
+        intervals = with_modes(interval_table(own, number, part.timeline), runs)
+        named = (intervals, event_table(own, number), runs)
+        tables.append([table.with_columns(tier=pl.lit(part.name)) for table in named])
+        tiers.append(_tier(part, track, rest, _modes(cut, segmenter)))
+        number += len(own)
+    times = clock(divided[0].times)
+    curves = {
+        f"{part.name}.{name}" if name else part.name: Curve(
+            _unit(part, name), times, Packed.of(np.where(part.known, values, np.nan))
+        )
+        for part in divided
+        for name, values in part.curves.items()
+    }
+    stacked = [pl.concat(each, how="diagonal") for each in zip(*tables, strict=True)]
+    return Score(recording, tiers, *stacked, curves, track.metadata, track.provenance, track.inputs)
+
+
+def _add_excursions(part: Part, rest: Rest) -> None:
+    if part.name == "mouth" and part.shapes is not None and rest.shape is not None:
+        for side, outward in (("left", 1), ("right", -1)):
+            corner = (outward * rest.shape[:, 0]).argmax()
+            path = excursion(part.shapes[:, corner].T, rest.shape[corner], outward)
+            part.curves[f"{side}_excursion"] = path
+
+
+def _events(
+    parts: list[Part], cuts: list[Segmentation], rests: list[Rest], rotation: Floats | None
+) -> dict[str, list[Event]]:
+    """The eyes come first: their blinks explain twitches elsewhere."""
+    channels = [channel for part in parts for channel in part.channels]
+    strokes = [
+        _noticed(c, cut) for part, cut in zip(parts, cuts, strict=True) for c in part.channels
+    ]
+    movements = dict(zip(channels, time_strokes(channels, strokes), strict=True))
+    events: dict[str, list[Event]] = {}
+    for part, rest in sorted(zip(parts, rests, strict=True), key=lambda p: "eye" not in p[0].name):
+        blinks = Spans([e for found in events.values() for e in found if e.label == "blink"])
+        own = [movements[channel] for channel in part.channels]
+        events[part.name] = find_events(part, own, rest.levels, rotation, blinks)
+    return events
+
+
+def _noticed(channel: Channel, cut: Segmentation) -> tuple[Ints, Ints]:
+    """The strokes in which, or next to which, the segmenter changes from one run to another."""
+    first, last = channel.strokes
+    near, changes = channel.timeline.frames(0.05), cut.starts[1:]
+    noticed: Bools = changes.searchsorted(first - near) < changes.searchsorted(last + near, "right")
+    return first[noticed], last[noticed]
+
+
+def _modes(cut: Segmentation, segmenter: str) -> Modes:
+    parameters = {name: np.asarray(each).tolist() for name, each in cut.parameters.items()}
+    merges, leaves = np.asarray(cut.dendrogram).tolist(), np.asarray(cut.leaves).tolist()
+    return Modes(segmenter, int(cut.modes.max()) + 1, parameters, merges, leaves)
+
+
+def _tier(part: Part, track: Track, rest: Rest, modes: Modes) -> Tier:
+    neutral = None
+    if part.known.any():
+        levels = {name: float(np.median(c[rest.frames])) for name, c in part.curves.items()}
+        shape = [] if rest.shape is None else rest.shape.astype(float).round(5).tolist()
+        neutral = Neutral(rest.source, levels | rest.given, shape)
+    return Tier(
+        part.name,
+        *part.timeline.edges[[0, -1]],
+        tracked=True,
+        subject=track.metadata.get("subject"),
+        fps=track.fps,
+        unit=_unit(part, part.channels[0].action.curve),
+        neutral=neutral,
+        modes=modes if part.known.any() else None,
+        labels=labels_of(part.name, tuple(channel.action for channel in part.channels)),
+    )
+
+
+def _unit(part: Part, curve: str) -> str:
+    if part.shapes is not None:
+        return FACE_UNIT
+    return HEAD_UNITS.get(curve, "degrees") if curve else ""
