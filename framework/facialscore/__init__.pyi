@@ -39,3 +39,6 @@ from .tracking.layout import Layout as Layout
 from .tracking.track import Track as Track
 from .tracking.video import Video as Video
 from .spreadsheet import unguard as unguard
+from .model.tables import PHASES as PHASES
+from .model.tables import SCHEMAS as SCHEMAS
+from .model.tables import STATUSES as STATUSES

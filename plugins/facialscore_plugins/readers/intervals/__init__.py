@@ -1,0 +1,13 @@
+"""Readers of intervals that a person or another tool has marked."""
+
+from facialscore import Reader
+
+
+def _reader(name: str, help: str, module: str) -> Reader:
+    recognises = f"{__name__}.recognition:is_{module}"
+    return Reader(name, help, f"{__name__}.{module}:read", recognises=recognises)
+
+
+READERS = [
+    _reader("intervals", "A CSV or Parquet table of tier, begin, end and label.", "table"),
+]

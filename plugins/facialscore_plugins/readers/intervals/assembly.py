@@ -1,0 +1,74 @@
+"""Rows of intervals become a score, or a study if they name several recordings."""
+
+from typing import Any
+
+import polars as pl
+from attrs import evolve
+
+from facialscore import SCHEMAS, ReadingJob, Score, Study
+
+from .cells import check_spans
+
+_DEFINED = {"recording", *SCHEMAS["intervals"]}
+
+
+def assemble(
+    rows: pl.DataFrame, job: ReadingJob, events: pl.DataFrame | None = None
+) -> Score | Study:
+    study = study_of(rows, job, events)
+    return study.scores[0] if len(study) == 1 else study
+
+
+def study_of(rows: pl.DataFrame, job: ReadingJob, events: pl.DataFrame | None = None) -> Study:
+    """The rows have `line`, `tier`, `begin` and `end`, and may have any other columns."""
+    check_spans(rows, job.path)
+    rows = rows.drop("line").with_columns(pl.col("begin", "end").round(6))
+    metadata = _metadata(rows, job.recording)
+    if metadata and all("subject" in each for each in metadata.values()):
+        rows = rows.drop("subject")
+    phased = "phase" in rows and rows["phase"].null_count() < len(rows)
+    study = Study.from_tables(
+        rows, events, recording=job.recording, metadata=metadata, inputs=[job.path]
+    )
+    facts = _tier_facts(study.intervals, phased) if phased or "subject" in rows else {}
+    for header in study.headers:
+        common = {"fps": job.fps, "subject": header.metadata.get("subject")}
+        for name, tier in header.tiers.items():
+            header.tiers[name] = evolve(tier, **common | facts.get((header.recording, name), {}))
+    return study
+
+
+def _metadata(rows: pl.DataFrame, default: str) -> dict[str, dict[str, Any]]:
+    """A column with one value in each recording, such as `subject`, describes the recordings."""
+    own = [name for name in rows.columns if name not in _DEFINED]
+    if not own or rows.is_empty():
+        return {}
+    recording = pl.col("recording") if "recording" in rows else pl.lit(default).alias("recording")
+    groups = rows.with_columns(recording).group_by("recording")
+    counts = groups.agg(pl.nth(rows.get_column_index(name)).n_unique() for name in own)
+    constant = [name for name in own if counts[name].max() == 1]
+    return {
+        row["recording"]: {name: row[name] for name in constant if row[name] is not None}
+        for row in groups.first().iter_rows(named=True)
+    }
+
+
+def _tier_facts(rows: pl.DataFrame, phased: bool) -> dict[tuple[str, str], dict[str, Any]]:
+    """A tier of phases that follow one another is tracked. A tier may have one subject."""
+    begin, end = pl.col("begin"), pl.col("end")
+    subject = pl.col("subject") if "subject" in rows else pl.lit(None)
+    tiers = (
+        rows.with_columns(subject=subject.cast(pl.String))
+        .group_by("recording", "tier")
+        .agg(
+            begin.first(),
+            end.last(),
+            tracked=(begin == end.shift()).all() & pl.col("phase").is_not_null().all() & phased,
+            subject=pl.when(pl.col("subject").n_unique() == 1).then(pl.first("subject")),
+        )
+    )
+    return {
+        (recording, tier): ({"begin": first, "end": last, "tracked": True} if tracked else {})
+        | ({"subject": who} if who else {})
+        for recording, tier, first, last, tracked, who in tiers.iter_rows()
+    }

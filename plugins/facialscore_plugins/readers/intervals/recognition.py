@@ -1,0 +1,140 @@
+"""Tells the interval formats from a file's head. It imports nothing heavy, and never fails."""
+
+import codecs
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from attrs import evolve
+
+from facialscore import FacialScoreError, ReadingJob
+
+from ..delimited import Delimited, key, peek, unpacked
+
+# Other names for a table's columns, best first.
+NAMES = {
+    "recording": ("recording",),
+    "tier": ("tier", "tiername"),
+    "begin": ("begin", "start", "onset", "tmin", "xmin"),
+    "end": ("end", "stop", "offset", "tmax", "xmax"),
+    "duration": ("duration",),
+    "label": ("label", "annotation", "text", "value", "trialtype"),
+}
+TIMES = ("begin", "end", "duration")
+_UNIT = r"(time)?(in)?(s|secs?|seconds|ms|msec|milliseconds|frames?)?"
+# ELAN translates the words of its header, but not the formats.
+ELAN_TIME = re.compile(r"(.+) - (hh:mm:ss\.ms|ss\.msec|msec|PAL(?:-?50)?|NTSC)", re.IGNORECASE)
+TIME = re.compile(r"-?\d+([.,]\d+)?|\d+:\d\d:\d\d([.,:;]\d+)?")
+
+
+def decode(data: bytes, errors: str = "strict") -> str:
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return data.decode("utf-16" if wide else "utf-8-sig", errors)
+
+
+def head(path: Path, size: int = 4096) -> bytes:
+    try:
+        with unpacked(path) as file:
+            return file.read(size)
+    except FacialScoreError:
+        return b""
+
+
+def is_elan(job: ReadingJob) -> bool:
+    text = decode(head(job.path), "replace").lstrip()
+    return text.startswith("<") and bool(re.search(r"<(!DOCTYPE )?ANNOTATION_DOCUMENT", text))
+
+
+def is_textgrid(job: ReadingJob) -> bool:
+    text = decode(head(job.path, 128), "replace").lstrip()
+    return bool(re.match(r'(File type *= *"ooText|ooBinary)File.*TextGrid', text, re.DOTALL))
+
+
+def with_header(path: Path, fits: Callable[[list[str]], bool]) -> Delimited | None:
+    """The table, if one of its first rows fits as a header."""
+    if (table := peek(path)) is None:
+        return None
+    rows = (n for n, row in enumerate(table.head) if len(row) < 200 and _worded(row) and fits(row))
+    return None if (row := next(rows, None)) is None else evolve(table, header=row)
+
+
+def _worded(row: list[str]) -> bool:
+    return sum(cell[:1].isalpha() for cell in row) > 1
+
+
+def roles(names: Sequence[str]) -> dict[str, int]:
+    """Which of a table's columns is its tier, its begin, and so on."""
+    keys, found = [key(name) for name in names], {}
+    for role, words in NAMES.items():
+        patterns = [*words, *(word + _UNIT for word in words if role in TIMES)]
+        places = (n for each in patterns for n, k in enumerate(keys) if re.fullmatch(each, k))
+        if (place := next(places, None)) is not None:
+            found[role] = place
+    return found
+
+
+def has_span(names: Sequence[str]) -> bool:
+    found = roles(names)
+    return "begin" in found and ("end" in found or "duration" in found)
+
+
+def _lists_intervals(names: Sequence[str]) -> bool:
+    """Without tiers, a table of recordings is a labels file, and one of frames is a signal."""
+    if not has_span(names):
+        return False
+    other = {"recording", "frame", "time", "timestamp"} & set(map(key, names))
+    return "tier" in (found := roles(names)) or ("label" in found and not other)
+
+
+def is_table(job: ReadingJob) -> bool:
+    if head(job.path, 4) != b"PAR1":
+        return with_header(job.path, _lists_intervals) is not None
+    import polars as pl
+
+    try:
+        with job.path.open("rb") as file:
+            return _lists_intervals(list(pl.read_parquet_schema(file)))
+    except (pl.exceptions.PolarsError, OSError):
+        return False
+
+
+def boris_header(names: list[str]) -> bool:
+    keys = set(map(key, names))
+    rows = {"time", "status"} <= keys or {"time", "behaviortype"} <= keys
+    return "behavior" in keys and (rows or {"starts", "stops"} <= keys)
+
+
+def is_boris(job: ReadingJob) -> bool:
+    return with_header(job.path, boris_header) is not None
+
+
+def elan_header(names: list[str]) -> bool:
+    return sum(bool(ELAN_TIME.fullmatch(name)) for name in names) > 1
+
+
+def elan_rows(path: Path) -> Delimited | None:
+    """The table, if its rows are ELAN's without a header: a tier, two times or more, a value."""
+    if (table := peek(path)) is None:
+        return None
+    fits = [len(row) < 30 and _is_annotation(row) for row in table.head]
+    if True not in fits or sum(fits) < 0.8 * len(fits[fits.index(True) :]):
+        return None
+    titles = table.head[: fits.index(True)]
+    if any(sum(map(bool, row)) > 2 for row in titles):  # another table's header
+        return None
+    rows = evolve(table, head=table.head[len(titles) :], header=None)
+    return evolve(table, header=len(titles) - 1) if titles else rows
+
+
+def _is_annotation(row: list[str]) -> bool:
+    shape = "".join("t" if TIME.fullmatch(cell) else "w" if cell else "-" for cell in row)
+    return bool(re.fullmatch(r"w[w-]?t{2,13}[w-]{0,4}", shape)) and len(row) > 3
+
+
+def is_elan_text(job: ReadingJob) -> bool:
+    if with_header(job.path, elan_header):
+        return True
+    table = elan_rows(job.path)
+    return table is not None and any(
+        c and not TIME.fullmatch(c) for r in table.sample for c in r[3:]
+    )
