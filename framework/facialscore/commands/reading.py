@@ -17,6 +17,7 @@ from ..model.tables import SCHEMAS
 from ..plugin.kinds import Reader
 from ..plugin.options import configure
 from ..plugin.registry import all_of, find, stamp
+from ..tracking.checks import find_fault
 from ..tracking.track import Track
 
 if TYPE_CHECKING:
@@ -91,9 +92,8 @@ def _from_pandas(frame: Any) -> "pl.DataFrame":
     if "scorer" in frame.columns.names:  # DeepLabCut's
         frame = frame.droplevel("scorer", axis=1)
     levels = [frame.index.get_level_values(n) for n in range(frame.index.nlevels)]
-    columns = {
-        level.name or ("time" if level.dtype.kind in "mM" else ""): level for level in levels
-    }
+    unnamed = "time" if frame.index.dtype.kind in "mM" else "Unnamed: 0"
+    columns = {level.name or unnamed: level for level in levels}
     if frame.columns.has_duplicates:
         raise FacialScoreError("Two columns of the data frame have one name. Rename one of them.")
 
@@ -160,23 +160,8 @@ def read(job: ReadingJob, reader: Reader, settings: Mapping[str, object]) -> Tra
 
 
 def _fault(track: Track) -> str | None:
-    times = track.times
-    if not isinstance(times, np.ndarray) or times.ndim != 1 or times.dtype.kind != "f":
-        return "its times must be a row of floats"
-    if len(times) < 2:
+    if fault := find_fault(track):
+        return fault
+    if len(track.times) < 2:
         return "it has fewer than two frames, and so no timing"
-    if not (times[0] >= 0 and np.isfinite(times[-1]) and (np.diff(times) > 0).all()):
-        return "its times must rise, from 0 or later"
-    if np.shape(track.valid) != times.shape or getattr(track.valid, "dtype", None) != np.bool_:
-        return "`valid` needs a boolean for each frame"
-    if wrong := [name for name, each in track.signals.items() if np.shape(each) != times.shape]:
-        return f"the signal {wrong[0]!r} needs a value for each frame"
-    if track.points is None:
-        return None if track.signals else "it has neither points nor signals"
-    if track.layout is None:
-        return "its points have no layout"
-    if getattr(track.points, "shape", ()) not in [
-        (len(times), track.layout.size, n) for n in (2, 3)
-    ]:
-        return f"its points must be an array of ({len(times)}, {track.layout.size}, 2 or 3)"
-    return None
+    return "its times must count from the recording's start" if track.times[0] < 0 else None

@@ -113,9 +113,11 @@ class Delimited:
 
     @cached_property
     def decimal_comma(self) -> bool:
-        cells = (cell for row in self.sample for cell in row)
-        first = next((c for c in cells if ("," in c or "." in c) and is_number(c)), None)
-        return "," in first if first else self.separator == ";"
+        """Not if a column has both marks: then one groups thousands, and its cells are refused."""
+        commas = {n for row in self.sample for n, c in enumerate(row) if "," in c and is_number(c)}
+        if any("." in row[n] for row in self.sample for n in commas):
+            return False
+        return bool(commas) or self.separator == ";"
 
     def cells(self) -> "pl.DataFrame":
         """Every row as stripped text or null, in columns "0", "1", ..., with its `line`."""
@@ -128,7 +130,7 @@ class Delimited:
         import polars as pl
 
         line = 1 + (0 if self.header is None else self.ends[self.header])
-        header = f"{self.separator.join(map(str, range(len(self.names))))}\n".encode()
+        header = self.separator.join([*map(str, range(len(self.names))), "spare\n"]).encode()
         with _utf8(self.path) as file:
             for _ in range(line - 1):
                 file.readline()
@@ -146,6 +148,12 @@ class Delimited:
                 if len(text) < _BATCH_BYTES:
                     return
 
+    def too_long(self, line: int) -> FacialScoreError:
+        return FacialScoreError(
+            f"{self.path}, line {line}, has more cells than the header has names. Name every "
+            "column; with decimal commas, separate the cells by semicolons."
+        )
+
     def _without_cut_row(self, batch: "pl.DataFrame", last: bytes) -> "pl.DataFrame":
         if not last.strip() or last.count(self.separator.encode()) + 1 >= len(
             self.head[self.header or 0]
@@ -161,14 +169,14 @@ class Delimited:
             schema = {str(n): typed.get(n, pl.String) for n in range(len(self.names))}
             rows = pl.scan_csv(
                 text,
-                schema=schema,
+                schema=schema | {"spare": pl.String},
                 separator=self.separator,
                 quote_char=self.quote,
                 encoding="utf8-lossy",
                 decimal_comma=self.decimal_comma,
             )
-            rows = rows.select(map(str, types)).with_columns(pl.col(pl.String).str.strip_chars())
-            return rows.with_columns(pl.col(pl.String).replace("", None)).collect()
+            texts = pl.col(pl.String).str.strip_chars().replace("", None)
+            return rows.select(*map(str, types), "spare").with_columns(texts).collect()
 
         try:
             batch = parse(types)
@@ -182,6 +190,8 @@ class Delimited:
                 ) from error
             batch = self._numbers(batch, [n for n in types if types[n] != pl.String], line)
             batch = batch.cast({str(n): kind for n, kind in types.items()})
+        if len(spilt := batch.drop_in_place("spare").is_not_null().arg_true()):
+            raise self.too_long(line + spilt[0])
         if any(each.str.contains("\ufffd").any() for each in batch.select(pl.col(pl.String))):
             raise FacialScoreError(f"{self.path} is not Unicode text. Save it as UTF-8.")
         return batch.with_row_index("line", line)
@@ -227,10 +237,14 @@ def _peek(path: Path, *_version: int) -> Delimited | None:
     head, ends = [row for row, _ in found if any(row)], [end for row, end in found if any(row)]
     if not head:
         return None
-    words = [sum(c[:1].isalpha() and not is_missing(c) for c in row[:40]) for row in head]
+    words = [sum(map(_is_word, row[:40])) for row in head]
     numbered = [cell for cell in head[0] if cell]  # as pandas names columns that have no names
     named = max(words) or numbered == [str(n) for n in range(max(2, len(numbered)))]
     return Delimited(path, separator, head, ends, words.index(max(words)) if named else None)
+
+
+def _is_word(cell: str) -> bool:
+    return any(map(str.isalpha, cell)) and not is_number(cell) and not is_missing(cell)
 
 
 def _regularity(lines: list[str], separator: str) -> int:

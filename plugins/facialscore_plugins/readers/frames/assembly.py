@@ -8,7 +8,7 @@ from attrs import Factory, frozen
 from facialscore import Bools, FacialScoreError, Floats, Ints, Layout, ReadingJob, Track, warn
 
 from . import PointOptions, geometry
-from .columns import HOLISTIC_SIZES
+from .columns import FACE_SIZES, HOLISTIC_SIZES, is_numbered
 from .faces import Sightings, choose_face
 from .rows import Rows
 from .timing import timeline
@@ -19,7 +19,6 @@ class Source:
     """What is known of a format."""
 
     first_frame: int | None = None  # the number of a video's first frame
-    seconds: bool = False  # its time is in seconds
     camera: bool = False  # its rate is a camera's
     exact: bool = False  # its points are as their names say: pixels, or millimetres from the lens
     options: PointOptions = Factory(PointOptions)
@@ -27,16 +26,15 @@ class Source:
 
 def assemble(job: ReadingJob, rows: Rows, source: Source) -> Track:
     layout = _layout(job, rows)
-    if source.seconds and rows.stamps:
-        rows.stamps = rows.stamps._replace(unit=rows.stamps.unit or 1.0)
+    typical = None if source.exact or layout is None else _typical(layout, rows.names)
     times, slots = timeline(job, rows, source.first_frame, source.camera)
     provenance: dict[str, Any] = {"fps": job.fps} if job.fps else {}
 
     found = slots >= 0 if rows.success is None else (slots >= 0) & rows.success
     centres = sizes = None
     if rows.points is not None and layout is not None:
-        if rows.places and not source.exact:
-            _untangle(job, rows, layout)
+        if rows.places and typical:
+            _untangle(job, rows, typical)
         centres, sizes = _boxes(rows.points, from_lens=source.exact)
         found &= np.isfinite(sizes) & (sizes > 0)  # a lost face is often written as zeros
     else:
@@ -58,8 +56,8 @@ def assemble(job: ReadingJob, rows: Rows, source: Source) -> Track:
     points = None
     if rows.points is not None and layout is not None:
         points = _by_frame(rows.points, taken, valid)
-        if not source.exact:
-            points, aspect = geometry.in_one_unit(points, layout, source.options.aspect)
+        if typical:
+            points, aspect = geometry.in_one_unit(points, typical, source.options.aspect)
             provenance |= {"aspect": round(aspect, 3)} if aspect != 1 else {}
     signals = {
         name: np.where(valid & np.isfinite(each[taken]), each[taken], np.nan)
@@ -84,7 +82,7 @@ def _layout(job: ReadingJob, rows: Rows) -> Layout | None:
         return None
     if job.layout:
         return Layout.read(job.layout, rows.names)
-    if rows.names != [str(n) for n in range(len(rows.names))]:
+    if not is_numbered(rows.names):
         raise FacialScoreError(
             f"The {len(rows.names)} points of {job.path} are no known face. Give --layout a file "
             f"that assigns them to parts: {', '.join(rows.names[:30])}."
@@ -92,6 +90,12 @@ def _layout(job: ReadingJob, rows: Rows) -> Layout | None:
     if len(rows.names) in HOLISTIC_SIZES:
         rows.points, rows.places = geometry.face_of_holistic(rows.points), None
     return Layout.for_size(rows.points.shape[1])
+
+
+def _typical(layout: Layout, names: list[str]) -> Layout:
+    """The layout to take a typical face from: a user's may only regroup a known one's points."""
+    known = layout.size in FACE_SIZES and is_numbered(names)
+    return Layout.for_size(layout.size) if known and not layout.shape else layout
 
 
 def _untangle(job: ReadingJob, rows: Rows, layout: Layout) -> None:
@@ -109,8 +113,9 @@ def _boxes(points: Floats, from_lens: bool) -> tuple[Floats, Floats]:
     with np.errstate(all="ignore"):
         low, high = np.fmin.reduce(points, axis=1), np.fmax.reduce(points, axis=1)
         centres, sizes = (low + high) / 2, (high - low)[:2].max(axis=0)
-        distance = centres[2] if from_lens and len(points) == 3 else 1
-        return (centres[:2] / distance).T, sizes / np.abs(distance)
+        far = from_lens and len(points) == 3 and centres[2] > sizes
+        distance = np.where(far, centres[-1], 1)
+        return (centres[:2] / distance).T, sizes / distance
 
 
 def _by_frame(points: Floats, taken: Ints, valid: Bools) -> Floats:

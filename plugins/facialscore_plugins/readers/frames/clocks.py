@@ -62,12 +62,16 @@ def read_stamps(job: ReadingJob, name: str, column: pl.Series) -> Stamps:
     try:
         micros = texts.str.to_datetime(time_unit="us", time_zone="UTC").dt.epoch("us")
     except pl.exceptions.PolarsError:
-        if job.fps:
-            return Stamps(name, np.full(len(column), np.nan), None)
         known = texts.str.contains(f"{_TIMECODE}|{_CLOCK}")
+        if job.fps and not known.any():
+            return Stamps(name, np.full(len(column), np.nan), None)
         strange = next(iter(column.filter(~known)), column[0])
         raise FacialScoreError(
-            f"{job.path}: {strange!r} in the column {name!r} is not a time like the others. "
-            "Write seconds or HH:MM:SS.sss, or give --fps."
+            f"{job.path}: {strange!r} in the column {name!r} is not a time. "
+            + (
+                "Mend that cell."
+                if known.any()
+                else "Write seconds or HH:MM:SS.sss, or give --fps."
+            )
         ) from None
     return Stamps(name, (micros - micros.min()).to_numpy() / 1e6, 1.0, of_day=True)

@@ -21,6 +21,7 @@ TIME = (_TIME + _UNIT, "(milli)?seconds|m?secs?|ms", _TIME, "datetime")
 FACE = (f"face{_COUNT}", "(person|track)(id|idx|index)")
 SUCCESS = ("success", "(is|has|face)?(valid|detected|found|tracked)|hasface")
 POINT = (f"(landmark|lm|point|keypoint|bodypart)s?({_COUNT}|name)", "id|idx|index")
+INDEX = "|unnamed0"  # pandas' own
 LIKELIHOOD = ("likelihood",)
 
 ACTION_UNIT = r"au\d\d?r?"
@@ -42,6 +43,10 @@ HOLISTIC_SIZES = {501: 468, 543: 468, 511: 478, 553: 478}  # with body and hands
 FLAT_SIZES = {size * axes: size for size in FACE_SIZES for axes in (2, 3)}
 
 
+def is_numbered(points: list[str]) -> bool:
+    return points == [str(n) for n in range(len(points))]
+
+
 @frozen
 class Points:
     """The names of some points, and their columns: a list for each axis."""
@@ -53,8 +58,7 @@ class Points:
 
     @property
     def known(self) -> bool:
-        numbered = self.names == [str(n) for n in range(len(self.names))]
-        return numbered and len(self.names) in (*FACE_SIZES, *HOLISTIC_SIZES)
+        return is_numbered(self.names) and len(self.names) in (*FACE_SIZES, *HOLISTIC_SIZES)
 
 
 @frozen(kw_only=True)
@@ -146,7 +150,7 @@ def flat_points(names: list[str]) -> Points | None:
 def numeric(table: Table, names: list[str]) -> list[int]:
     """The columns that could be signals."""
     usual = usual_columns(names)
-    taken = (usual.frame, usual.time, usual.face, usual.success)
+    taken = (usual.frame, usual.time, usual.face, usual.success, find(names, INDEX))
     return [
         n
         for n, each in enumerate(_keys(tuple(names)))
@@ -160,7 +164,8 @@ def default_signals(names: list[str]) -> list[int]:
 
 def _tier(name: str) -> str:
     """Action units are spelled alike in every file, so that one query serves them all."""
-    return re.sub(r"(?i)^au(\d+)(_[rc])?$", lambda unit: "AU" + unit[0][2:].lower(), name)
+    unit = re.fullmatch(r"au(\d+)([rc]?)", key(name))
+    return f"AU{unit[1]}_{unit[2]}".rstrip("_") if unit else name
 
 
 def choose_signals(

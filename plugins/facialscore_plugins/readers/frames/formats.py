@@ -90,7 +90,7 @@ def _with_points(names: list[str], points: Points | None) -> Columns:
 
 @_of_table
 def is_openface(_: ReadingJob, table: Table) -> bool:
-    if _has(table, "x467"):
+    if (points := find_points(table.names)) and points.known and len(points.names) > 68:
         return False
     own = r"posetx|gaze0x|pscale|au\d\d[rc]"
     return _has(table, own) or _has(table, "timestamp", "confidence", "success", "x67")
@@ -102,13 +102,14 @@ def read_openface(job: ReadingJob, _: object) -> "Track":
     names = table.names
     blocks = {axis: matching(names, axis + r"\d+") for axis in "xyz"}
     if len(blocks["x"]) > len(blocks["z"]):  # with letter case lost, the pixels come first
-        pixels = [sorted(blocks[a], key=lambda n: names[n].isupper())[:68] for a in "xy"]
+        upper = not blocks["z"] or names[blocks["z"][0]].isupper()
+        pixels = [sorted(blocks[a], key=lambda n: names[n].isupper() == upper)[:68] for a in "xy"]
         kept = {*pixels[0], *pixels[1]}
     else:
         kept = {*blocks["x"], *blocks["y"], *blocks["z"]}
     points = find_points([name if n in kept else "" for n, name in enumerate(names)])
     columns = _with_points(names, points)
-    return _read(job, table, columns, first_frame=1, seconds=True, camera=True, exact=True)
+    return _read(job, table, columns, first_frame=1, camera=True, exact=True)
 
 
 @_of_table
@@ -180,13 +181,14 @@ def read_landmarks(job: ReadingJob, options: PointOptions) -> "Track":
 def is_signals(job: ReadingJob, table: Table) -> bool:
     """Numbers under a header, unless they are intervals."""
     names = table.names
-    if not table.sample or _has(table, _BEGIN, _END):
+    if _has(table, _BEGIN, _END):
         return False
     if default_signals(names) or any(key(name) in map(key, job.signals) for name in names):
         return True
     if find(names, *FRAME, *TIME) is not None:
         return bool(numeric(table, names))
-    return all(is_number(cell) or is_missing(cell) for row in table.sample[:20] for cell in row)
+    cells = [cell for row in table.sample[:20] for cell in row if not is_missing(cell)]
+    return bool(cells) and all(map(is_number, cells))
 
 
 def read_signals(job: ReadingJob, _: object) -> "Track":

@@ -9,7 +9,7 @@ from facialscore import Bools, FacialScoreError, Floats, ReadingJob
 from ..delimited import key
 from . import PointOptions
 from .clocks import Stamps, read_stamps
-from .columns import Columns, find
+from .columns import INDEX, Columns, find
 from .table import Table, holds_numbers
 
 
@@ -91,7 +91,7 @@ def load(
     faces = columns.points
     bulk = [n for face in faces for axis in (*face.axes, face.likelihoods) for n in axis]
     wide = columns.point is None and 0 not in bulk
-    index = find(names[:1], "|unnamed0") if columns.frame is None and wide else None
+    index = find(names[:1], INDEX) if columns.frame is None and wide else None
     masks = {name: _mask(names, name) for name in signals}
     keys = [columns.frame, columns.time, columns.face, columns.success, columns.point, columns.kind]
     others = [*keys, index, *signals.values(), *masks.values()]
@@ -157,7 +157,7 @@ def _widen(job: ReadingJob, rows: Rows, rest: pl.DataFrame, columns: Columns) ->
     if when is None:
         raise FacialScoreError(f"{job.path} has a row for each point. Add a column `frame`.")
     same = [str(n) for n in (when, columns.face) if n is not None]
-    first = rest.select(pl.int_range(pl.len()).first().over(same)).to_series().to_numpy()
+    first = rest.with_row_index().select(pl.first("index").over(same)).to_series().to_numpy()
     starts = first == np.arange(len(first))
     point = rest[str(columns.point)]
     kept = point.is_not_null()

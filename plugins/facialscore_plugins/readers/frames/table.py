@@ -9,7 +9,7 @@ from attrs import frozen
 
 from facialscore import FacialScoreError, ReadingJob
 
-from ..delimited import is_missing, is_number, peek
+from ..delimited import Delimited, is_missing, is_number, peek
 
 if TYPE_CHECKING:
     import polars as pl
@@ -97,14 +97,20 @@ def find_table(job: ReadingJob) -> Table | None:
 
 
 def open_table(job: ReadingJob) -> Table:
-    if table := find_table(job):
-        return table
-    raise FacialScoreError(
-        f"{job.path} is not a table. Give CSV or Parquet, or leave out --reader."
-    )
+    table = find_table(job)
+    if table is None:
+        raise FacialScoreError(
+            f"{job.path} is not a table. Give CSV or Parquet, or leave out --reader."
+        )
+    if isinstance(table, Delimited) and table.header is not None:
+        width = len(table.head[table.header])
+        for row, line in zip(table.sample, table.ends[table.header + 1 :], strict=True):
+            if any(row[width:]):  # the names may then belong to other columns
+                raise table.too_long(line)
+    return table
 
 
 def holds_numbers(table: Table, column: int) -> bool:
     """Judged by the first rows, where a column may still be empty."""
     cells = [row[column] for row in table.sample[:20] if not is_missing(row[column])]
-    return 2 * sum(map(is_number, cells)) >= len(cells)
+    return not cells or any(map(is_number, cells))

@@ -102,7 +102,7 @@ def _own_times(job: ReadingJob, stamps: Stamps | None, camera: bool) -> Floats:
         raise _NoTimeError("has no time")
     values = _rising(stamps.values)
     usable = values[~np.isnan(values)]
-    if len(usable) < max(2, (1 - _TOLERATED) * len(values)):
+    if len(usable) < max(2, (1 - _TOLERATED) * len(values) - 1):
         raise _NoTimeError(f"has no usable time: {stamps.name!r} does not rise from frame to frame")
     steps = np.diff(usable)
     step = float(steps[steps < 1.5 * np.median(steps)].mean())
