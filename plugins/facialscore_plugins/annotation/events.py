@@ -22,7 +22,7 @@ def numbered(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def _runs_as_events(rows: pl.DataFrame) -> pl.DataFrame:
-    """An event is a run of touching phases with one label. An onset after an offset is a new one."""
+    """An event is a run of touching phases with one label. An onset after an offset begins one."""
     if "phase" not in rows:
         return rows.with_columns(event=pl.int_range(pl.len()))
     phase, keys = pl.col("phase"), _within(rows, "tier")
@@ -35,7 +35,7 @@ def _runs_as_events(rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def events_of(rows: pl.DataFrame) -> pl.DataFrame:
-    """The onset ends with the last onset before any offset, and the offset begins after them all."""
+    """The onset ends with the last onset before any offset, and the offset follows all onsets."""
     parts = [f"{end}_{fact}" for end in ("begin", "end") for fact in ("status", "sd")]
     rows = rows.with_columns(
         pl.lit("measured" if "status" in name else None).alias(name)

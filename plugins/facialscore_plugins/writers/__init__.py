@@ -1,6 +1,13 @@
 """The built-in writers."""
 
-from facialscore import Plugin, Writer, hookimpl
+from attrs import frozen
+
+from facialscore import Plugin, Writer, hookimpl, option
+
+
+@frozen
+class AnnotationOptions:
+    replace: bool = option(False, "Replace a file that was edited, or that another tool wrote.")
 
 
 @hookimpl
@@ -17,5 +24,19 @@ def facialscore_plugins() -> list[Plugin]:
             "The same table, typed and compressed.",
             f"{__name__}.tables:to_parquet",
             extensions=(".parquet",),
+        ),
+        Writer(
+            "elan",
+            "An ELAN file for each recording, linked to its video.",
+            f"{__name__}.elan:write",
+            AnnotationOptions,
+            extensions=(".eaf",),
+        ),
+        Writer(
+            "textgrid",
+            "A Praat TextGrid for each recording.",
+            f"{__name__}.textgrid:write",
+            AnnotationOptions,
+            extensions=(".TextGrid",),
         ),
     ]

@@ -9,5 +9,9 @@ def _reader(name: str, help: str, module: str) -> Reader:
 
 
 READERS = [
+    _reader("elan", "An ELAN annotation file (.eaf).", "elan"),
+    _reader("textgrid", "A Praat TextGrid, long or short.", "textgrid"),
+    _reader("boris", "BORIS's export of events, tabular or aggregated.", "boris"),
     _reader("intervals", "A CSV or Parquet table of tier, begin, end and label.", "table"),
+    _reader("elan-text", "ELAN's tab-delimited export.", "elan_text"),
 ]

@@ -32,7 +32,7 @@ def study_of(rows: pl.DataFrame, job: ReadingJob, events: pl.DataFrame | None = 
     )
     facts = _tier_facts(study.intervals, phased) if phased or "subject" in rows else {}
     for header in study.headers:
-        common = {"fps": job.fps, "subject": header.metadata.get("subject")}
+        common: dict[str, Any] = {"fps": job.fps, "subject": header.metadata.get("subject")}
         for name, tier in header.tiers.items():
             header.tiers[name] = evolve(tier, **common | facts.get((header.recording, name), {}))
     return study

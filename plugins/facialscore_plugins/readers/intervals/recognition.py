@@ -27,7 +27,7 @@ ELAN_TIME = re.compile(r"(.+) - (hh:mm:ss\.ms|ss\.msec|msec|PAL(?:-?50)?|NTSC)",
 TIME = re.compile(r"-?\d+([.,]\d+)?|\d+:\d\d:\d\d([.,:;]\d+)?")
 
 
-def decode(data: bytes, errors: str = "strict") -> str:
+def as_text(data: bytes, errors: str = "strict") -> str:
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return data.decode("utf-16" if wide else "utf-8-sig", errors)
 
@@ -41,12 +41,12 @@ def head(path: Path, size: int = 4096) -> bytes:
 
 
 def is_elan(job: ReadingJob) -> bool:
-    text = decode(head(job.path), "replace").lstrip()
+    text = as_text(head(job.path), "replace").lstrip()
     return text.startswith("<") and bool(re.search(r"<(!DOCTYPE )?ANNOTATION_DOCUMENT", text))
 
 
 def is_textgrid(job: ReadingJob) -> bool:
-    text = decode(head(job.path, 128), "replace").lstrip()
+    text = as_text(head(job.path, 128), "replace").lstrip()
     return bool(re.match(r'(File type *= *"ooText|ooBinary)File.*TextGrid', text, re.DOTALL))
 
 

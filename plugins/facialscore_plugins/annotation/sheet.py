@@ -1,0 +1,59 @@
+"""A score as ELAN and Praat can hold it: lanes of text that do not overlap.
+
+What a lane cannot show travels in each mark's `details` and in the sheet's `notes`. Every format
+has its own place for those two. docs/intervals.md describes the encoding.
+"""
+
+from collections.abc import Container, Sequence
+from typing import Any, NamedTuple
+
+from attrs import define, field
+
+NOTES = "facialscore"  # the name of ELAN's property, and of Praat's tier, that holds the notes
+DETAILS = "facialscore details"  # the type of ELAN's tiers that hold the details
+ENDS = ("begin", "end")
+INNER = ("peak", "onset_end", "offset_begin")
+
+Row = dict[str, Any]
+
+
+class Mark(NamedTuple):
+    """Seconds and text. Marks that a coder joined have several `details`.
+
+    `known` holds the columns that the format itself can state.
+    """
+
+    begin: float
+    end: float
+    text: str
+    details: Sequence[Row] = ()
+    known: Row | None = None
+
+
+@define
+class Lane:
+    """One of the file's tiers. `written_as` is its name in the notes, if it is in them."""
+
+    name: str
+    marks: list[Mark] = field(factory=list)
+    vocabulary: tuple[str, ...] = ()
+    subject: str | None = None
+    span: tuple[float, float] | None = None
+    written_as: str | None = None
+
+
+@define
+class Sheet:
+    """`grain` is the format's smallest step of time, in seconds."""
+
+    lanes: list[Lane]
+    notes: dict[str, Any]
+    grain: float
+
+
+def unused(name: str, taken: Container[str]) -> str:
+    number, found = 1, name
+    while found in taken:
+        number += 1
+        found = f"{name}_{number}"
+    return found

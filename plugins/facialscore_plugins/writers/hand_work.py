@@ -1,0 +1,43 @@
+"""Writes a file for each recording, and never over one that a coder may have worked on.
+
+Each file carries its own checksum in a comment. ELAN and Praat drop comments when they save.
+"""
+
+import re
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+
+from facialscore import FacialScoreError, Score, WritingJob, progress, writing
+
+SEAL = "written by facialscore, crc 00000000"
+_SEALED = re.compile(SEAL[:-8].encode() + rb"[0-9a-f]{8}")
+
+
+def _sealed(data: bytes) -> bytes:
+    blank = _SEALED.sub(SEAL.encode(), data, count=1)
+    return _SEALED.sub(f"{SEAL[:-8]}{zlib.crc32(blank):08x}".encode(), blank, count=1)
+
+
+def _is_untouched(path: Path) -> bool:
+    try:
+        data = path.read_bytes()
+    except OSError:
+        return False
+    return not data or (_SEALED.search(data) is not None and _sealed(data) == data)
+
+
+def write_each(job: WritingJob, replace: bool, text: Callable[[Score, Path], str]) -> None:
+    files, inputs = job.files(), job.study.inputs
+    for _, path in files:
+        if path.is_file() and not replace and not _is_untouched(path):
+            raise FacialScoreError(
+                f"{path} may hold someone's annotations: it is not as facialscore wrote it. "
+                "Choose another name, or use --set replace=true."
+            )
+    with progress("Exporting", len(files)) as advance:
+        for score, path in files:
+            data = _sealed(text(score, path).encode())
+            with writing(path, inputs) as scratch:
+                scratch.write_bytes(data)
+            advance(1)
