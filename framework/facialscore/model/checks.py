@@ -1,52 +1,102 @@
-"""The rules of a score that its JSON Schema cannot state."""
+"""The rules of a score that its JSON Schema cannot state, checked on many scores at once."""
 
+import numpy as np
 import polars as pl
 
-from .score import Score
+from .stack import Stack
+from .study import Study
 from .tables import SCHEMAS
 
 
 class FaultError(Exception):
-    """A broken rule, at a place given as a path into the score file."""
+    """A broken rule, at a place given as a path into the file of score number `score`."""
 
-    def __init__(self, place: str, reason: str) -> None:
+    def __init__(self, place: str, reason: str, score: int = 0) -> None:
         super().__init__(f"at /{place}: {reason}.")
+        self.score = score
 
 
-def check_score(score: Score) -> None:
+def check_scores(study: Study) -> None:
+    tiers = _tiers(study)
     for name in SCHEMAS:
-        table: pl.DataFrame = getattr(score, name)
-        _require(table["tier"].is_in(list(score.tiers)), f"{name}/tier", "no tier has this name")
-        _require(table["begin"] <= table["end"], f"{name}/end", "it ends before it begins")
-    events, intervals = score.events, score.intervals
-    _require(events["event"].is_first_distinct(), "events/event", "the number is used twice")
+        stack = study.stack(name)
+        runs = _runs(stack).join(tiers, on=["score", "tier"], how="left", maintain_order="left")
+        if len(strays := runs.filter(pl.col("number").is_null())):
+            raise _fault(stack, f"{name}/tier", strays["first"][0], "no tier has this name")
+        ordered = stack.table["begin"] <= stack.table["end"]
+        _require(stack, ordered.fill_null(False), f"{name}/end", "it ends before it begins")
+        if name == "intervals":
+            interval_runs = runs
+    _check_events(study.stack("events"), study.stack("intervals"))
+    _check_cover(study.stack("intervals"), interval_runs.filter("tracked"), tiers.filter("tracked"))
+    for number, header in enumerate(study.headers):
+        for name, curve in header.curves.items():
+            if curve.samples.size != curve.clock.size:
+                raise FaultError(f"curves/{name}", "its size is not that of its clock", number)
+
+
+def _tiers(study: Study) -> pl.DataFrame:
+    rows = [
+        (score, number, tier.name, tier.tracked, tier.begin, tier.end)
+        for score, header in enumerate(study.headers)
+        for number, tier in enumerate(header.tiers.values())
+    ]
+    schema = {"score": int, "number": int, "tier": str, "tracked": bool, "from": float, "to": float}
+    return pl.DataFrame(rows, schema, orient="row")
+
+
+def _runs(stack: Stack) -> pl.DataFrame:
+    """The first and last row of each unbroken run of one score's tier."""
+    tier = stack.table["tier"]
+    changes = tier.ne_missing(tier.shift()).arg_true().to_numpy()
+    edges = np.union1d(changes, stack.starts).astype(int)
+    first = edges[:-1]
+    runs = {"score": stack.owners_of(first), "first": first, "last": edges[1:] - 1}
+    return pl.DataFrame(runs).with_columns(tier.gather(first))
+
+
+def _check_events(events: Stack, intervals: Stack) -> None:
+    table = events.table
+    numbers, used = (each.numbered().select("recording", "event") for each in (events, intervals))
+    once = numbers.select(pl.struct(pl.all()).is_first_distinct()).to_series()
+    _require(
+        events, once & table["event"].is_not_null(), "events/event", "the number is used twice"
+    )
     for inner in ("peak", "onset_end", "offset_begin"):
-        inside = (events["begin"] <= events[inner]) & (events[inner] <= events["end"])
-        _require(inside.fill_null(True), f"events/{inner}", "it lies outside its event")
-    known = intervals["event"].is_in(events["event"].implode()).fill_null(True)
-    _require(known, "intervals/event", "no event has this number")
-    _check_cover(score)
-    for name, curve in score.curves.items():
-        if curve.samples.size != curve.clock.size:
-            raise FaultError(f"curves/{name}", "its size is not that of its clock")
+        inside = (table["begin"] <= table[inner]) & (table[inner] <= table["end"])
+        _require(events, inside, f"events/{inner}", "it lies outside its event")
+    strays = used.with_row_index().drop_nulls().join(numbers, on=numbers.columns, how="anti")
+    if len(strays):
+        row = strays["index"].sort()[0]
+        raise _fault(intervals, "intervals/event", row, "no event has this number")
 
 
-def _check_cover(score: Score) -> None:
+def _check_cover(stack: Stack, runs: pl.DataFrame, tiers: pl.DataFrame) -> None:
     """Each tracked tier's intervals follow one another from its begin to its end."""
-    reached = {tier.name: tier.begin for tier in score.tiers.values() if tier.tracked}
-    if not reached:
-        return
-    rows = zip(*(score.intervals[key].to_list() for key in ("tier", "begin", "end")), strict=True)
-    for row, (tier, begin, end) in enumerate(rows):
-        if tier in reached:
-            if begin != reached[tier]:
-                raise FaultError(f"intervals/begin/{row}", f"{tier} has a gap or an overlap")
-            reached[tier] = end
-    for number, tier in enumerate(score.tiers.values()):
-        if reached.get(tier.name, tier.end) != tier.end:
-            raise FaultError(f"tiers/{number}/end", f"the intervals of {tier.name} end elsewhere")
+    begin, end = (stack.table[name].to_numpy() for name in ("begin", "end"))
+    first, last = runs["first"].to_numpy(), runs["last"].to_numpy()
+    runs = runs.with_columns(reached=end[last])
+    before = pl.col("reached").shift().over("score", "tier").fill_null(pl.col("from"))
+    expected = np.roll(end, 1)
+    expected[first] = runs.select(before).to_series().to_numpy()
+    breaks = np.flatnonzero(begin != expected)
+    run = np.searchsorted(last, breaks)
+    for row in breaks[np.append(first, len(begin))[run] <= breaks][:1]:
+        reason = f"{stack.table['tier'][int(row)]} has a gap or an overlap"
+        raise _fault(stack, "intervals/begin", int(row), reason)
+    reached = runs.group_by("score", "tier").agg(pl.last("reached"))
+    short = tiers.join(reached, on=["score", "tier"], how="left", maintain_order="left").filter(
+        pl.coalesce("reached", "from") != pl.col("to")
+    )
+    for score, number, name, *_ in short.head(1).iter_rows():
+        raise FaultError(f"tiers/{number}/end", f"the intervals of {name} end elsewhere", score)
 
 
-def _require(holds: pl.Series, column: str, reason: str) -> None:
-    if holds.has_nulls() or not holds.all():
-        raise FaultError(f"{column}/{holds.fill_null(False).arg_min()}", reason)
+def _require(stack: Stack, holds: pl.Series, column: str, reason: str) -> None:
+    if not holds.all():
+        raise _fault(stack, column, (~holds).arg_true()[0], reason)
+
+
+def _fault(stack: Stack, column: str, row: int, reason: str) -> FaultError:
+    score = int(np.searchsorted(stack.starts, row, "right")) - 1
+    return FaultError(f"{column}/{row - stack.starts[score]}", reason, score)

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 from attrs import field, frozen
 
 from ..files import StrPath
 from .curves import Curve
+from .queryable import Queryable
 from .tables import EVENTS, INTERVALS, MODE_RUNS, Conformed, conform
 from .tiers import Tier
+
+if TYPE_CHECKING:
+    from .study import Study
 
 
 def _by_name(tiers: Iterable[Tier] | dict[str, Tier]) -> dict[str, Tier]:
@@ -30,7 +34,7 @@ def _mode_runs(table: pl.DataFrame | Conformed) -> pl.DataFrame:
 
 
 @frozen(eq=False, repr=False)
-class Score:
+class Score(Queryable):
     """Tiers of intervals, with the events, mode runs and curves behind them.
 
     The tables are Polars frames with a `tier` column and times in seconds. `event` numbers are
@@ -56,10 +60,10 @@ class Score:
 
         write_score(self, Path(path))
 
-    def query(self, text: str) -> pl.DataFrame:
+    def _as_study(self) -> "Study":
         from .study import Study
 
-        return Study([self]).query(text)
+        return Study([self])
 
     def _repr_png_(self) -> bytes:
         from ..views import picture

@@ -1,6 +1,8 @@
 """The tables of many recordings, one below the other. Work on these costs nothing per recording."""
 
+import operator
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 import polars as pl
@@ -38,9 +40,26 @@ class Stack:
             table = table[np.argsort(owners, kind="stable")]
         return cls.of(conform(table, schema), np.bincount(owners, minlength=len(names)))
 
+    def only(self, numbers: Sequence[int]) -> "Stack":
+        first, sizes = self.starts[list(numbers)], np.diff(self.starts)[list(numbers)]
+        rows = np.arange(sizes.sum()) + np.repeat(first - (sizes.cumsum() - sizes), sizes)
+        return Stack.of(self.table[rows], sizes)
+
     def owners(self) -> Ints:
         """Each row's recording."""
         return np.repeat(np.arange(len(self.starts) - 1, dtype=np.uint32), np.diff(self.starts))
+
+    def owners_of(self, rows: Ints) -> Ints:
+        """The recording of each of these rows, which are in rising order."""
+        counts = np.diff(np.searchsorted(rows, self.starts.astype(rows.dtype)))
+        return np.repeat(np.arange(len(counts)), counts)
+
+    def rows_where(self, **values: str) -> Ints:
+        """The rows that have all these values, by column."""
+        if any(self.table[name].null_count() == len(self.table) for name in values):
+            return np.empty(0, np.uint32)
+        tests = (self.table[name] == value for name, value in values.items())
+        return reduce(operator.and_, tests).arg_true().to_numpy()
 
     def numbered(self) -> pl.DataFrame:
         """The table, with each row's recording number as `recording`."""

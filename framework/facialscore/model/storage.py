@@ -1,6 +1,7 @@
 """The score file, `NAME.score.json`. Its schema is in `facialscore_schemas`."""
 
 import re
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -13,19 +14,22 @@ import polars as pl
 
 from ..errors import FacialScoreError, warn
 from ..files import check_input, writing
-from .checks import FaultError, check_score
+from .checks import FaultError, check_scores
 from .curves import Curve, Packed
 from .score import Score
-from .tables import SCHEMAS
+from .stack import Stack
+from .study import NO_ROWS, Study
+from .tables import SCHEMAS, conform
 from .tiers import Modes, Neutral, Tier
 
 FORMAT = "facialscore"
 VERSION = (1, 0)
+_BATCH = 30_000  # rows held as Python objects at once
 
 
 def write_score(score: Score, path: Path) -> None:
     try:
-        check_score(score)
+        check_scores(Study([score]))
         text = orjson.dumps(_document(score), default=str, option=orjson.OPT_SERIALIZE_NUMPY)
         _check_schema(orjson.loads(text))
     except FaultError as fault:
@@ -39,6 +43,41 @@ def is_score_file(path: Path) -> bool:
 
 
 def read_score(path: Path) -> Score:
+    return read_scores([path]).scores[0]
+
+
+def read_scores(paths: Sequence[Path]) -> Study:
+    """Many files make one table of each kind, so that a file costs little beyond its parsing."""
+    study = Study.joined([_study(batch) for batch in _batches(paths)])
+    try:
+        check_scores(study)
+    except FaultError as fault:
+        raise _invalid(paths[fault.score], fault) from None
+    return study
+
+
+def _invalid(path: Path, fault: FaultError) -> FacialScoreError:
+    return FacialScoreError(f"{path} is not a valid score {fault}")
+
+
+def _batches(paths: Sequence[Path]) -> Iterator[list[tuple[Score, dict[str, Any]]]]:
+    batch, rows = [], 0
+    for path in paths:
+        if rows > _BATCH:
+            yield batch
+            batch, rows = [], 0
+        document = _parsed(path)
+        try:
+            _check_schema(document)
+            _check_lengths(document)
+            batch.append((_header(document, path), document))
+        except FaultError as fault:
+            raise _invalid(path, fault) from None
+        rows += sum(len(document[name].get("tier", ())) for name in SCHEMAS)
+    yield batch
+
+
+def _parsed(path: Path) -> dict[str, Any]:
     check_input(path)
     try:
         document = orjson.loads(path.read_bytes().removeprefix(b"\xef\xbb\xbf"))
@@ -46,13 +85,7 @@ def read_score(path: Path) -> Score:
         place = f"line {error.lineno}, column {error.colno}"
         raise FacialScoreError(f"{path} is damaged at {place}: {error.msg}.") from None
     _check_version(document, path)
-    try:
-        _check_schema(document)
-        score = _score(document, path)
-        check_score(score)
-    except FaultError as fault:
-        raise FacialScoreError(f"{path} is not a valid score {fault}") from None
-    return score
+    return document
 
 
 def _check_version(document: Any, path: Path) -> None:
@@ -108,7 +141,7 @@ def _columns(table: pl.DataFrame) -> dict[str, list[Any]]:
     return {each.name: each.to_list() for each in table if each.null_count() < len(each)}
 
 
-def _score(document: dict[str, Any], path: Path) -> Score:
+def _header(document: dict[str, Any], path: Path) -> Score:
     clocks = [_build(Packed, clock) for clock in document["clocks"]]
     curves = {}
     for name, curve in document["curves"].items():
@@ -122,7 +155,7 @@ def _score(document: dict[str, Any], path: Path) -> Score:
     return Score(
         document["recording"],
         tiers,
-        **{name: _table(name, document[name]) for name in SCHEMAS},
+        **NO_ROWS,
         curves=curves,
         metadata=document["metadata"],
         provenance=document["provenance"],
@@ -137,11 +170,27 @@ def _build(model: type, values: dict[str, Any], **nested: type) -> Any:
     return model(**known | inner)
 
 
-def _table(name: str, columns: dict[str, list[Any]]) -> pl.DataFrame:
-    for column, values in columns.items():
-        if len(values) != len(columns["tier"]):
-            raise FaultError(f"{name}/{column}", "its length is not that of the column tier")
-    kinds = SCHEMAS[name]
-    return pl.DataFrame(
-        [pl.Series(key, values, kinds.get(key), strict=False) for key, values in columns.items()]
-    )
+def _check_lengths(document: dict[str, Any]) -> None:
+    for name in SCHEMAS:
+        for column, values in document[name].items():
+            if len(values) != len(document[name]["tier"]):
+                raise FaultError(f"{name}/{column}", "its length is not that of the column tier")
+
+
+def _study(batch: list[tuple[Score, dict[str, Any]]]) -> Study:
+    stacks = {
+        name: _stack([document[name] for _, document in batch], schema)
+        for name, schema in SCHEMAS.items()
+    }
+    return Study((header for header, _ in batch), stacks)
+
+
+def _stack(tables: list[dict[str, list[Any]]], schema: pl.Schema) -> Stack:
+    sizes = [len(table.get("tier", ())) for table in tables]
+    columns = []
+    for name in dict.fromkeys(name for table in tables for name in table):
+        values: list[Any] = []
+        for table, size in zip(tables, sizes, strict=True):
+            values += table.get(name) or [None] * size
+        columns.append(pl.Series(name, values, schema.get(name), strict=False))
+    return Stack.of(conform(pl.DataFrame(columns), schema), sizes)

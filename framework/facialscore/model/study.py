@@ -9,6 +9,7 @@ import polars as pl
 from attrs import evolve
 
 from ..errors import FacialScoreError, unknown_name
+from .queryable import Queryable
 from .score import Score
 from .stack import Stack
 from .tables import SCHEMAS, Conformed
@@ -17,7 +18,7 @@ from .tiers import Tier
 NO_ROWS: dict[str, Any] = {name: Conformed(schema.to_frame()) for name, schema in SCHEMAS.items()}
 
 
-class Study:
+class Study(Queryable):
     """Scores with distinct recording names. Its tables are theirs, led by `recording`.
 
     A study is made from scores or from stacked tables, and derives the other form when it is
@@ -28,6 +29,7 @@ class Study:
     def __init__(self, scores: Iterable[Score], stacks: Mapping[str, Stack] | None = None) -> None:
         self.headers = list(scores)
         self._stacks = dict(stacks or {})
+        self.derived: dict[type, Any] = {}  # what others have worked out from it, by its class
         if stacks is None:
             self.scores = self.headers
 
@@ -79,6 +81,13 @@ class Study:
         }
         return cls((header for each in studies for header in each.headers), stacks)
 
+    def only(self, numbers: Sequence[int]) -> "Study":
+        """The recordings with these numbers, in this order."""
+        if list(numbers) == list(range(len(self))):
+            return self
+        stacks = {what: self.stack(what).only(numbers) for what in SCHEMAS}
+        return Study((self.headers[number] for number in numbers), stacks)
+
     def renamed(self, names: Sequence[str]) -> "Study":
         pairs = zip(self.headers, names, strict=True)
         headers = [evolve(header, recording=name, **NO_ROWS) for header, name in pairs]
@@ -115,10 +124,8 @@ class Study:
     def inputs(self) -> list[Path]:
         return list(dict.fromkeys(path for header in self.headers for path in header.inputs))
 
-    def query(self, text: str) -> pl.DataFrame:
-        from ..queries import run
-
-        return run(text, self)
+    def _as_study(self) -> "Study":
+        return self
 
     def _score(self, number: int) -> Score:
         tables: dict[str, Any] = {

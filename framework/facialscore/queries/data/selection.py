@@ -1,0 +1,187 @@
+"""The intervals that one variable ranges over, as sorted columns."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from ...arrays import Bools, Floats, Ints
+from ...model.tables import SCHEMAS
+from .amounts import Amount
+from .ends import cut_range, hidden_ends
+from .sorting import sorting
+
+if TYPE_CHECKING:
+    from .catalogue import Catalogue
+
+SPANS = {
+    "onset": ("begin", "onset_end"),
+    "apex": ("onset_end", "offset_begin"),
+    "offset": ("offset_begin", "end"),
+}
+_DERIVED = {"observed": pl.Float64(), "subject": pl.String(), "event": pl.Int64()}
+_DERIVED |= {"label": pl.String(), "phase": pl.String()}
+
+
+class Rows(NamedTuple):
+    """Rows of one of a study's tables; with `phase`, that span of each event."""
+
+    table: str
+    rows: Ints
+    phase: str | None = None
+
+
+class Selection:
+    """Entries 0 to `size` are intervals, in order of recording, begin and end.
+
+    After them come stand-ins for what was not seen: one for each unknown stretch of the tier,
+    which may hide an interval; `anything`, for a choice that cannot be made; and `nothing`, for
+    an optional variable that found nothing.
+    """
+
+    def __init__(self, catalogue: "Catalogue", names: tuple[str, ...], parts: list[Rows]) -> None:
+        self.catalogue, self.names, self.tier = catalogue, names, names[0]
+        self._parts, self._stacks = parts, [catalogue.study.stack(part.table) for part in parts]
+        self._order: Ints | None = None
+        self._columns: dict[str, pl.Series] = {}
+        self._points: dict[str, Amount] = {}
+        self.size = sum(len(part.rows) for part in parts)
+        stretches = catalogue.recordings.unknown(self.tier)
+        hides = names[1:] != ("unknown",)
+        self.stretches = stretches if hides else type(stretches)(*(a[:0] for a in stretches))
+        self.anything = self.size + len(self.stretches.begin)
+        self.nothing = self.anything + 1
+
+        owners = [s.owners_of(part.rows) for s, part in zip(self._stacks, parts, strict=True)]
+        recording = np.concatenate([*owners, self.stretches.recording])
+        begin, end = self._times("begin"), self._times("end")
+        if not _in_order(recording[: self.size], begin[: self.size], end[: self.size]):
+            self._order = sorting([each[: self.size] for each in (recording, begin, end)])
+            for each in (recording, begin, end):
+                each[: self.size] = each[self._order]
+        self.recording: Ints = recording
+        self._stated = {"begin": begin, "end": end}
+
+    @cached_property
+    def columns(self) -> dict[str, pl.DataType]:
+        schemas = [stack.table.schema for stack in self._stacks]
+        return _DERIVED | {name: kind for schema in schemas for name, kind in schema.items()}
+
+    @property
+    def vocabulary(self) -> frozenset[str]:
+        return self.catalogue.vocabulary(self.tier)
+
+    def stated(self, name: str) -> Floats:
+        """A time as the score gives it, measured or not."""
+        if name not in self._stated:
+            self._stated[name] = self._times(name)
+        return self._stated[name]
+
+    def point(self, name: str) -> Amount:
+        """A time as far as it is known."""
+        if name not in self._points:
+            self._points[name] = self._point(name)
+        return self._points[name]
+
+    def column(self, name: str) -> pl.Series:
+        if name not in self._columns:
+            column = self._gather(name)
+            if name == "observed" and column.null_count() == self.size:
+                column = pl.Series(self.stated("end") - self.stated("begin"))[: self.size] / 1e6
+            elif name == "subject" and column.null_count() == self.size:
+                column = self._subjects()
+            elif not (column.dtype.is_numeric() or column.dtype == pl.Boolean):
+                column = column.cast(pl.String)
+            self._columns[name] = column.extend_constant(None, self.nothing + 1 - self.size)
+        return self._columns[name]
+
+    def same(self, rows: Ints, other: "Selection", others: Ints) -> Bools:
+        """Whether each pair is one interval. An event's onset may be one of its tier's onsets."""
+        if other is self:
+            return (rows == others) & (rows < self.size)
+        mine, theirs = self._identity[rows], other._identity[others]
+        same = (mine == theirs) & (mine >= 0)
+        if {"intervals"} & {p.table for p in (*self._parts, *other._parts)} and any(
+            part.phase for part in (*self._parts, *other._parts)
+        ):
+            alike = self.column("phase").gather(rows) == other.column("phase").gather(others)
+            alike &= self.column("event").gather(rows) == other.column("event").gather(others)
+            ends = (self.stated(e)[rows] == other.stated(e)[others] for e in ("begin", "end"))
+            same |= np.logical_and(*ends) & alike.fill_null(False).to_numpy()
+        return same
+
+    @cached_property
+    def _identity(self) -> Ints:
+        kinds = [*SCHEMAS, *SPANS]
+        numbers = np.concatenate(
+            [p.rows.astype(int) * len(kinds) + kinds.index(p.phase or p.table) for p in self._parts]
+        )
+        ordered = numbers if self._order is None else numbers[self._order]
+        return np.pad(ordered, (0, self.nothing + 1 - self.size), constant_values=-1)
+
+    def _subjects(self) -> pl.Series:
+        tiers = [(each, each.tiers.get(self.tier)) for each in self.catalogue.study.headers]
+        found = [(tier and tier.subject) or each.metadata.get("subject") for each, tier in tiers]
+        return pl.Series(found, dtype=pl.String, strict=False).gather(self.recording[: self.size])
+
+    def _sources(self, name: str) -> list[tuple[Rows, pl.Series | None]]:
+        """For each part, the whole column that holds `name`."""
+        found = []
+        for part, stack in zip(self._parts, self._stacks, strict=True):
+            end, mark, rest = name.partition("_")
+            source = name
+            if part.phase and end in ("begin", "end") and rest in ("", "status", "sd"):
+                source = SPANS[part.phase][end == "end"] + mark + rest
+            found.append((part, stack.table.get_column(source, default=None)))
+        return found
+
+    def _gather(self, name: str) -> pl.Series:
+        pieces = []
+        for part, column in self._sources(name):
+            if column is None:
+                value = part.phase if name == "phase" else None
+                kind = self.columns.get(name, pl.String())
+                piece = pl.repeat(value, len(part.rows), dtype=kind, eager=True)
+            else:
+                piece = column.gather(part.rows)
+            pieces.append(piece.to_frame("it"))
+        joined = pl.concat(pieces, how="vertical_relaxed").to_series()
+        return joined if self._order is None else joined.gather(self._order)
+
+    def _times(self, name: str) -> Floats:
+        times = np.empty(self.nothing + 1)
+        times[self.size :] = np.nan
+        np.multiply(self._gather(name).to_numpy(), 1e6, out=times[: self.size])
+        return np.rint(times, out=times)
+
+    def _point(self, name: str) -> Amount:
+        stated = self.stated(name)
+        if name not in ("begin", "end"):
+            status = self._gather(f"{name}_status")
+            doubtful = np.arange(len(stated)) >= self.size
+            doubtful[: self.size] = (status != "measured").fill_null(False).to_numpy()
+            doubtful[self.nothing] = False
+            return Amount.anything_where(doubtful, stated)
+        sources = self._sources(f"{name}_status")
+        doubts = any(column is not None and (column != "measured").any() for _, column in sources)
+        if not doubts and self.anything == self.size:
+            return Amount.of(stated)
+        value, low, high = stated.copy(), stated.copy(), stated.copy()
+        status = self._gather(f"{name}_status")
+        real = self._gather("phase").ne_missing("unknown")
+        value[((status != "measured") & real).arg_true().to_numpy()] = np.nan
+        cut = ((status == "cut") & real).arg_true().to_numpy()
+        unknown = self.catalogue.recordings.unknown(self.tier)
+        low[cut], high[cut] = cut_range(name, self.recording[cut], stated[cut], unknown)
+        frames = self.catalogue.recordings.frame([self.tier])
+        hidden = slice(self.size, self.anything)
+        low[hidden], high[hidden] = hidden_ends(name, self.stretches, frames)
+        return Amount(value, low, high)
+
+
+def _in_order(recording: Ints, begin: Floats, end: Floats) -> bool:
+    falls = np.flatnonzero(begin[1:] <= begin[:-1])
+    later = (begin[falls] == begin[falls + 1]) & (end[falls] <= end[falls + 1])
+    moved_on = recording[falls] < recording[falls + 1]
+    return bool((later | moved_on).all() and (recording[1:] >= recording[:-1]).all())

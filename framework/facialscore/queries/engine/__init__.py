@@ -1,0 +1,1 @@
+"""Planning a query, and finding its matches."""

@@ -1,0 +1,41 @@
+"""Errors that point at their place in a query."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from ...errors import FacialScoreError
+
+_CONTEXT = 60  # characters shown on either side of the place
+
+
+class Place(NamedTuple):
+    start: int = 0
+    stop: int = 0
+
+    def of(self, text: str) -> str:
+        """The words at this place, on one line."""
+        return " ".join(text[self.start : self.stop].split())
+
+
+class QueryError(FacialScoreError):
+    """A mistake in a query, at `place` in its text."""
+
+    def __init__(self, message: str, place: Place) -> None:
+        super().__init__(message)
+        self.place = place
+
+
+@contextmanager
+def pointing_into(text: str) -> Iterator[None]:
+    """Add the line and a caret to any QueryError."""
+    try:
+        yield
+    except QueryError as error:
+        start, stop = error.place
+        *earlier, before = text[:start].split("\n")
+        after = text[start:].split("\n")[0][:_CONTEXT]
+        line = "".join(c if c.isprintable() else " " for c in before[-_CONTEXT:] + after)
+        caret = " " * len(before[-_CONTEXT:]) + "^" * max(1, min(stop - start, len(after)))
+        where = f"Line {len(earlier) + 1}, column {len(before) + 1}"
+        raise QueryError(f"{where}: {error}\n  {line}\n  {caret}", error.place) from None

@@ -1,0 +1,120 @@
+"""Text to syntax tree, with errors that say what was expected."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterator
+from functools import cache
+from importlib.resources import files
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+
+from ...errors import FacialScoreError
+from .building import UNITS, Builder, place_of
+from .logic import RELATIONS
+from .mistakes import Place, QueryError
+from .syntax import Query
+
+MAX_LENGTH = 10_000  # characters
+MAX_NESTING = 32  # brackets
+_MAX_DEPTH = 120  # operations applied to the result of another
+
+_WORDS = {
+    **dict.fromkeys(RELATIONS, "RELATION"),
+    **dict.fromkeys(UNITS, "UNIT"),
+    **{"matches": "MATCHES", "missing": "MISSING", "null": "MISSING"},
+}
+_DESCRIPTIONS = {
+    "NAME": "a name",
+    "STRING": "text in quotes",
+    "NUMBER": "a number",
+    "UNIT": "a unit (ms, s, frames)",
+    "RELATION": "a relation (before, during, ...)",
+    "COMPARATOR": "a comparison (<, >=, ...)",
+    "MATCHES": "'matches'",
+    "MISSING": "'missing'",
+    **dict.fromkeys(("PLUS", "MINUS", "STAR", "SLASH"), "arithmetic"),
+    "$END": "the end of the query",
+}
+
+
+@cache
+def _grammar() -> Lark:
+    source = (files(__package__) / "grammar.lark").read_text(encoding="utf-8")
+    return Lark(source, start="query", parser="lalr", lexer="basic", propagate_positions=True)
+
+
+def quote(name: str) -> str:
+    """A tier's, label's or column's name as a query must spell it: in quotes, if it needs them."""
+    if re.fullmatch(r"[^\W0-9]\w*", name) and name.lower() not in ("optional", "not", "exists"):
+        return name
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", name) + '"'
+
+
+def parse(text: str) -> Query:
+    if len(text) > MAX_LENGTH:
+        raise FacialScoreError(
+            f"The query is longer than the limit of {MAX_LENGTH:,} characters. Shorten it."
+        )
+    parser = _grammar().parse_interactive()
+    for token in _tokens(text):
+        token = _in_context(token, parser.choices())
+        before = parser.copy(deepcopy_values=False)
+        try:
+            tree = parser.feed_token(token)
+        except UnexpectedToken:
+            raise _unexpected(token, before.accepts()) from None
+    _check_depth(tree)
+    return Builder(text).build(tree)
+
+
+def _tokens(text: str) -> Iterator[Token]:
+    nesting = end = 0
+    try:
+        for token in _grammar().lex(text):
+            nesting += (token == "(") - (token == ")")
+            if nesting > MAX_NESTING:
+                message = f"Brackets are nested past the limit of {MAX_NESTING}. Simplify this."
+                raise QueryError(message, place_of(token))
+            end = place_of(token).stop
+            yield token
+    except UnexpectedCharacters as error:
+        reason = f"{error.char!r} has no meaning here. Put a name that holds it in quotes."
+        if error.char in "\"'“":
+            reason = "This quotation mark is never closed. Add its partner."
+        start = error.pos_in_stream or 0
+        raise QueryError(reason, Place(start, start + 1)) from None
+    yield Token("$END", "", end, end_pos=end)
+
+
+def _in_context(token: Token, possible: Collection[str]) -> Token:
+    """A word is a keyword where it can be one, and otherwise a name."""
+    if token.isidentifier():
+        for kind in (_WORDS.get(token.lower()), token.type, "NAME"):
+            if kind in possible:
+                return Token.new_borrow_pos(str(kind), token, token)
+    return token
+
+
+def _unexpected(token: Token, expected: set[str]) -> QueryError:
+    words = [word for word, kind in _WORDS.items() if kind in expected]
+    keywords = [
+        _grammar().get_terminal(kind).pattern.value for kind in expected - _DESCRIPTIONS.keys()
+    ]
+    described = sorted({_DESCRIPTIONS[kind] for kind in expected & _DESCRIPTIONS.keys()})
+    *others, last = [*sorted(map(repr, keywords)), *described]
+    found = f"{token[:40]!r} cannot stand here" if token else "The query ends too soon"
+    hint = ""
+    if near := difflib.get_close_matches(token.lower(), words + keywords, 1):
+        hint = f" Did you mean {near[0]!r}?"
+    listed = f"{', '.join(others)} or {last}" if others else last
+    return QueryError(f"{found}.{hint} Expected {listed}.", place_of(token))
+
+
+def _check_depth(tree: Tree[Token]) -> None:
+    depths: dict[int, int] = {}
+    for branch in tree.iter_subtrees():
+        below = (depths.get(id(child), 0) for child in branch.children)
+        depths[id(branch)] = 1 + max(below, default=0)
+        if depths[id(branch)] > _MAX_DEPTH:
+            message = f"Operations are nested past the limit of {_MAX_DEPTH}. Simplify this."
+            raise QueryError(message, place_of(branch))
