@@ -5,22 +5,15 @@ from functools import cached_property
 import numpy as np
 from attrs import frozen
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
+from .jitter import jitter
 from .timeline import Timeline, runs
 from .vocabulary import Action
 
 _SLOWEST = 0.5  # smallest excursions a second: anything slower is drift
 _STILL = 0.12  # of a stroke's top speed: slower than this is not part of it
+_SHOULDER = 0.15  # of a whole run: a slow part that goes this far is a stroke of its own
 _SMOOTHING = (0.015, 0.12)  # seconds: the least and the most
-
-
-def jitter(values: Floats, timeline: Timeline) -> float:
-    """The noise's standard deviation, from third differences, in which movement vanishes."""
-    lag = timeline.frames(0.025)
-    first, _ = timeline.pairs(3 * lag * timeline.step, 6000)
-    frames = first + lag * np.arange(4)[:, None]
-    rough = np.array([1, -3, 3, -1]) @ values[frames[:, timeline.known[frames].all(0)]]
-    return float(np.median(abs(rough)) / 0.6745 / np.sqrt(20)) if len(rough) else 0.0
 
 
 @frozen(eq=False)
@@ -45,10 +38,10 @@ class Channel:
 
     @cached_property
     def smooth(self) -> Floats:
-        reach = int(3 * self.width) + 1
-        kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / self.width) ** 2)
-        padded = np.pad(self.values.astype(float), reach, "edge")
-        return np.convolve(padded, kernel / kernel.sum(), "valid")
+        """Smoothed where it is slow, but never far from the data, so that a blink stays sharp."""
+        fine = min(self.width, _SMOOTHING[0] / self.timeline.step)
+        sharp, slack = _blur(self.values, fine), 2 * self.noise / np.sqrt(max(1, 3.5 * fine))
+        return _blur(self.values, self.width).clip(sharp - slack, sharp + slack)
 
     @cached_property
     def threshold(self) -> float:
@@ -70,16 +63,33 @@ class Channel:
         return first[far][order], last[far][order]
 
     def _rises(self, velocity: Floats, band: float) -> Ints:
+        """A run of rising frames gives its fast core, and any slow shoulder that goes far."""
         moving = velocity > band
-        first, _ = runs(moving)
-        if len(first):
-            top = np.maximum.reduceat(velocity, first)
-            moving[first[0] :] &= velocity[first[0] :] > _STILL * top.repeat(
-                np.diff(first, append=len(velocity))
-            )
-        first, last = runs(moving)
-        # A stroke that only hesitates, within the noise, goes on.
+        core = _fast(velocity, moving)
+        first, last = runs(_fast(velocity, moving & ~core))
+        whole, ends = runs(moving)
+        run = whole.searchsorted(first, "right") - 1
+        travel = abs(self.smooth[ends] - self.smooth[whole])[run]
+        far = abs(self.smooth[last] - self.smooth[first]) > _SHOULDER * travel
+        return np.hstack([self._joined(*runs(core)), [first[far], last[far]]])
+
+    def _joined(self, first: Ints, last: Ints) -> Ints:
+        """A stroke that only hesitates, within the noise, goes on."""
         hesitates = first[1:] - last[:-1] <= 2 * self.width - 1
         hesitates &= abs(self.smooth[first[1:]] - self.smooth[last[:-1]]) < 0.3 * self.threshold
         joined = np.flatnonzero(hesitates)
         return np.stack([np.delete(first, joined + 1), np.delete(last, joined)])
+
+
+def _blur(values: Floats, width: float) -> Floats:
+    reach = int(3 * width) + 1
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
+    return np.convolve(np.pad(values.astype(float), reach, "edge"), kernel / kernel.sum(), "valid")
+
+
+def _fast(velocity: Floats, moving: Bools) -> Bools:
+    """The frames of each run that are not nearly still beside its fastest."""
+    first, _ = runs(moving)
+    first = np.append(0, first)
+    top = np.maximum.reduceat(velocity * moving, first)
+    return moving & (velocity > _STILL * top.repeat(np.diff(first, append=len(velocity))))

@@ -14,7 +14,7 @@ from .vocabulary import Bout
 _RETURNED = 0.3  # an excursion is over when no more than this share of it is left
 _STEP_PAUSE = 1.0  # seconds: a movement that goes on after a shorter pause is the same onset
 _DIP = 0.25  # seconds: an excursion that comes back sooner than this never ended
-_ALIKE = 3.0  # the strokes of a bout differ in size by less than this factor
+_ALIKE = 4.0  # the strokes of a bout differ in size by less than this factor
 
 
 @define(eq=False)
@@ -84,7 +84,7 @@ def _opened_by(movement: Movement, channel: Channel, base: float) -> Event:
 def find_bouts(
     movements: list[Movement], channel: Channel, bout: Bout, least: float
 ) -> tuple[list[Event], list[Movement]]:
-    """The bouts whose largest stroke is at least `least`, and the movements left over."""
+    """The bouts whose larger strokes reach `least`, and the movements left over."""
 
     def quick(movement: Movement) -> bool:
         return movement.end - movement.begin <= bout.longest_stroke
@@ -103,22 +103,36 @@ def find_bouts(
         while linked[last] and last - first + 1 < bout.most:
             last += 1
         strokes = movements[first : last + 1]
-        repeated = len(strokes) > 2
+        sizes = sorted(abs(stroke.travel) for stroke in strokes)
         if (
             len(strokes) >= bout.fewest
-            and (repeated or strokes[0].travel * bout.first >= 0)
-            and (size := max(abs(stroke.travel) for stroke in strokes)) >= least
+            and (len(strokes) > 2 or strokes[0].travel * bout.first >= 0)
+            and strokes[0].end - strokes[0].begin <= bout.longest_first
+            and (size := sizes[len(sizes) * 2 // 3]) >= least
         ):
             event = _opened_by(strokes[0], channel, strokes[0].start)
+            event.label, event.cycles = bout.label, len(strokes) / 2
+            if _is_tail(movements[last + 1 : last + 2], strokes[-1], event):
+                strokes.append(movements[last + 1])
             for stroke in strokes:
                 event.add(stroke)
-            event.label, event.cycles, event.amplitude = bout.label, len(strokes) / 2, size
+            event.amplitude = size
             bouts.append(event)
-            first = last + 1
+            first += len(strokes)
         else:
             others.append(movements[first])
             first += 1
     return bouts, others
+
+
+def _is_tail(following: list[Movement], last: Movement, bout: Event) -> bool:
+    """Whether the next movement only finishes the bout's return, as lids do after a blink."""
+    return any(
+        tail.begin - last.end < _DIP
+        and 0 < tail.travel / last.travel < 1
+        and abs(tail.stop - bout.base) < abs(last.stop - bout.base)
+        for tail in following
+    )
 
 
 def find_excursions(movements: list[Movement], channel: Channel, neutral: Floats) -> list[Event]:
@@ -151,6 +165,7 @@ class _Walk:
         following = [movement for movement, _ in movements[1:]]
         for (movement, neutral), after in zip(movements, [*following, None], strict=False):
             self._end_by_drift(movement.begin)
+            self._end_by_outdoing(movement)
             event = self.current = self.current or self._open(movement, neutral)
             small = abs(movement.travel) < max(self.channel.threshold, 0.2 * event.amplitude)
             if self._ends(event, movement, neutral, after):
@@ -174,9 +189,9 @@ class _Walk:
         outward = abs(after) > abs(before)
         unseen = movement.begin_cut and before * after > 0
         if outward and (abs(before) < 2 * self.channel.threshold or self.events or unseen):
-            return _opened_by(movement, self.channel, neutral if unseen else movement.start)
-        if abs(before) < self.channel.threshold:
-            return _opened_by(movement, self.channel, movement.start)
+            passing = before * after < 0 and not self._was_held(movement)
+            base = neutral if unseen or passing else movement.start
+            return _opened_by(movement, self.channel, base)
         sign, since = 1 if before > 0 else -1, self.events[-1].end if self.events else self.begin
         event = Event(self.channel, sign, neutral, since, "interpolated" if self.events else "cut")
         frames = self._frames(since, movement.begin)
@@ -186,6 +201,10 @@ class _Walk:
             event.begin_status = "interpolated"
         event.amplitude = abs(before)
         return event
+
+    def _was_held(self, movement: Movement) -> bool:
+        before = self.channel.smooth[self._frames(movement.begin - _DIP, movement.begin)]
+        return len(before) > 0 and abs(before - movement.start).max() < self.channel.threshold
 
     def _ends(self, event: Event, move: Movement, neutral: float, after: Movement | None) -> bool:
         if event.sign * move.travel > 0:
@@ -207,6 +226,18 @@ class _Walk:
         self.current = _opened_by(movement, self.channel, neutral) if shifts else None
         if self.current:
             self.current.add(movement, "shift")
+
+    def _end_by_outdoing(self, movement: Movement) -> None:
+        """A late, larger movement is an event of its own: a smile, say, after a slight stretch."""
+        event = self.current
+        if (
+            event
+            and movement.begin - event.end > _STEP_PAUSE
+            and event.sign * movement.travel > max(event.amplitude, self.channel.threshold)
+        ):
+            event.end, event.end_status = movement.begin, "interpolated"
+            self.events.append(event)
+            self.current = _opened_by(movement, self.channel, movement.start)
 
     def _end_by_drift(self, until: float) -> None:
         """End the current event if the curve has crept back to rest by then."""

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 import numpy as np
 
@@ -14,18 +14,17 @@ from .part import Part
 from .pose_effects import leak_rate
 from .vocabulary import kind_of
 
-_BLINK_DEPTH = 0.25  # of the eye's neutral aperture
+_BLINK_DEPTH = 0.18  # of the eye's neutral aperture
 _CLOSED = 0.6
-_BLINK_LEAK = 0.07  # face units: the most that a blink drags other parts in a tracker
-_BLINK_MARGIN = 0.15
 _SMILE_LIFT = 0.2  # of the widening: corners that rise less than this only stretch
+_LEAST_LIFT = 0.018  # face units
 _BRIEFEST_SMILE = 0.35
 _SYLLABLE = 0.6  # seconds: shorter shapes of the mouth during speech are the speech
 _TOGETHER = 0.15  # seconds: onsets this near are one movement
 _ONE_SIDED = 0.5
 
 
-class Spans:
+class _Spans:
     """Events in order of time, for asking which of them touch a span."""
 
     def __init__(self, events: Sequence[Event]) -> None:
@@ -43,7 +42,6 @@ def find_events(
     movements: Sequence[list[Movement]],
     neutrals: Sequence[Floats],
     rotation: Floats | None,
-    blinks: Spans,
 ) -> list[Event]:
     """The part's events, in order, from the movements and neutral of each of its channels."""
     kind = kind_of(part.name) if part.shapes is not None else ""
@@ -52,8 +50,6 @@ def find_events(
         zip(part.channels, movements, neutrals, strict=True)
     ):
         bouts: list[Event] = []
-        if kind in ("brow", "nose", "mouth", "corner"):
-            moves = _without_blinks(moves, blinks)
         if bout := channel.action.bout:
             depth = _BLINK_DEPTH * float(np.median(neutral)) if kind == "eye" else 0
             bouts, moves = find_bouts(moves, channel, bout, max(channel.threshold, depth))
@@ -65,27 +61,9 @@ def find_events(
     for event in events:
         _refine(event, part, kind)
     if len(part.channels) > 1:
-        others = Spans(events)
+        others = _Spans(events)
         events = [e for e in events if not _belongs_to_another(e, others)]
     return sorted((event for event in events if event.label), key=lambda e: (e.begin, -e.end))
-
-
-def _without_blinks(movements: list[Movement], blinks: Spans) -> list[Movement]:
-    """Trackers drag the brows, and more, along with the lids."""
-    dragged = set()
-    for number, (out, back) in enumerate(pairwise(movements)):
-        if (
-            back.end - out.begin < 1
-            and abs(out.travel) < _BLINK_LEAK
-            and abs(out.travel + back.travel) < 0.6 * abs(out.travel)
-            and number not in dragged
-            and any(
-                abs(out.begin - blink.begin) < _BLINK_MARGIN > back.begin - blink.end
-                for blink in blinks.touching(out.begin, back.end)
-            )
-        ):
-            dragged |= {number, number + 1}
-    return [movement for number, movement in enumerate(movements) if number not in dragged]
 
 
 def _real(events: list[Event], channel: Channel, rotation: Floats | None) -> list[Event]:
@@ -95,7 +73,8 @@ def _real(events: list[Event], channel: Channel, rotation: Floats | None) -> lis
     if events and rotation is not None and action.head_leak:
         rate = min(action.head_leak, 2 * leak_rate(channel.smooth, rotation, timeline))
         spans = [(e.begin, e.onset.end if e.onset and not e.cycles else e.end) for e in events]
-        first, last = np.searchsorted(timeline.times, spans).clip(0, len(timeline.times) - 1).T
+        wider = np.add(spans, (-_TOGETHER, _TOGETHER))
+        first, last = np.searchsorted(timeline.times, wider).clip(0, len(timeline.times) - 1).T
         frames = np.linspace(first, last, 9).round().astype(int)
         turn = np.linalg.norm(np.ptp(rotation[:, frames], axis=1), axis=0)
         least = np.hypot(least, rate * turn)
@@ -125,18 +104,18 @@ def _refine(event: Event, part: Part, kind: str) -> None:
 
     if depth.min() > 0.5 * depth.max():  # it was never seen near rest
         return
-    if event.label == "smile":
-        brief = event.end - event.begin < _BRIEFEST_SMILE and event.end_status != "cut"
-        widening = gain("width")
-        if brief or ("lift" in part.curves and gain("lift") < _SMILE_LIFT * widening):
-            event.label = "stretch"
     if "left_excursion" in part.curves:
         left, right = abs(gain("left_excursion")), abs(gain("right_excursion"))
         one_sided = min(left, right) < _ONE_SIDED * max(left, right)
         event.side = "both" if not one_sided else "left" if left > right else "right"
+    if event.label == "smile":
+        brief = event.end - event.begin < _BRIEFEST_SMILE and event.end_status != "cut"
+        least = max(_SMILE_LIFT * gain("width"), _LEAST_LIFT * (1 if event.side == "both" else 0.5))
+        if brief or ("lift" in part.curves and gain("lift") < least):
+            event.label = "stretch"
 
 
-def _belongs_to_another(event: Event, others: Spans) -> bool:
+def _belongs_to_another(event: Event, others: _Spans) -> bool:
     """Whether it is only a side of another event, as the lips part in a smile."""
     length = event.end - event.begin
     for other in others.touching(event.begin, event.end):

@@ -12,7 +12,8 @@ from .timeline import Timeline
 
 _SAMPLES = 48  # in a window; more frames than this are averaged in groups
 _BATCH = 1024
-_MARGIN = 0.3  # seconds on each side of a stroke, to find the levels that it joins
+_LEVEL_ERROR = 0.012  # of a stroke's travel: margins are long enough to find its levels this well,
+_MARGIN = 0.35  # up to this many seconds
 _CORRELATION = 1.25  # trackers' jitter drifts, so frames tell less than independent ones would
 
 
@@ -84,7 +85,8 @@ def time_strokes(
     found[2:4] = start + travel * found[2:4]
     found[4] *= abs(travel) / half
     found[5:] *= half
-    parts = np.split(np.vstack([found, times[low], times[high]]), np.cumsum(counts)[:-1], axis=1)
+    bounds = np.vstack([times[low], times[high], first, last])
+    parts = np.split(np.vstack([found, bounds]), np.cumsum(counts)[:-1], axis=1)
     return [_movements(part, c.timeline) for part, c in zip(parts, channels, strict=True)]
 
 
@@ -92,7 +94,9 @@ def _extent(channel: Channel, first: Ints, last: Ints) -> Ints:
     """Each stroke's window: its margins stop short of its neighbours, and of long gaps."""
     begins, stops = channel.timeline.stretches
     stretch = np.searchsorted(begins, first, "right") - 1
-    margin = np.minimum(channel.timeline.frames(_MARGIN), 2 * (last - first))
+    travel = channel.smooth[last] - channel.smooth[first]
+    needed = np.maximum((channel.noise / (_LEVEL_ERROR * travel)) ** 2, 1 + 0.4 * (last - first))
+    margin = np.minimum(needed, channel.timeline.frames(_MARGIN)).round().astype(int)
     low = np.maximum(first - margin, begins[stretch])
     high = np.minimum(last + margin, stops[stretch] - 1)
     low[1:] = np.maximum(low[1:], np.minimum(last[:-1], first[1:]))
@@ -140,7 +144,7 @@ def _crossing(x: Floats, level: Floats, share: float) -> Floats:
 
 def _movements(found: Floats, timeline: Timeline) -> list[Movement]:
     """An end is cut unless known frames show the curve on both sides of it."""
-    begin, end, *measured, earliest, latest = found
+    begin, end, *measured, earliest, latest, first, last = found
     begin = begin.clip(earliest, latest - timeline.step / 4)
     end = end.clip(begin + timeline.step / 4, latest)
     meeting = (end[:-1] + begin[1:]) / 2
@@ -149,8 +153,14 @@ def _movements(found: Floats, timeline: Timeline) -> list[Movement]:
     end = np.maximum(end, begin)
     known = np.concatenate([[False], timeline.known, [False]])
     cuts = []
-    for time in (begin - 0.25 * timeline.step, end + 0.25 * timeline.step):
-        after = np.searchsorted(timeline.times, time)
+    for time, frame, way in ((begin, first, -1), (end, last, 1)):
+        # Still moving in the last frame that is known, it must show a whole frame of stillness.
+        at_edge = ~known[frame.astype(int) + 1 + way]
+        after = np.searchsorted(timeline.times, time + way * np.where(at_edge, 1, 0.1) * timeline.step)
         cuts.append(~(known[after] & known[after + 1]))
+    starts, stops = timeline.stretches
+    stretch = np.searchsorted(starts, first, "right") - 1
+    begin = np.where(cuts[0] & (first == starts[stretch]), timeline.edges[starts[stretch]], begin)
+    end = np.where(cuts[1] & (last == stops[stretch] - 1), timeline.edges[stops[stretch]], end)
     columns = [begin.round(6), end.round(6), *measured, *cuts]
     return list(map(Movement._make, zip(*(column.tolist() for column in columns), strict=True)))

@@ -20,6 +20,7 @@ from .timeline import covered, runs
 
 _EDGE_WEIGHT = 1.5
 _UNUSUAL = 2.0
+_IN_ANOTHER_POSE = 0.4  # the weight left to a frame in which a surer curve of the part is not at rest
 _BLOCK = 15.0  # seconds: neutral is found anew this often,
 _REACH = 4  # from this many blocks on each side
 _MOST_LEVELS = 400
@@ -57,14 +58,16 @@ def find_rest(part: Part, reference: Reference) -> Rest:
         return Rest("given", levels, frames, _shape(part, frames))
     # Where the head rests depends on the seat and the camera, not on the person.
     given = tier.neutral.levels if tier and tier.neutral and part.name != "head" else {}
-    levels = [
-        np.full(size, given[each.action.curve]) if each.action.curve in given else _estimate(each)
-        for each in part.channels
-    ]
-    every = size // _SAMPLE + 1
+    found: dict[Channel, Floats] = {}
+    weight = np.ones(size)
+    for channel in sorted(part.channels, key=lambda channel: channel.action.spread):
+        level = given.get(channel.action.curve)
+        found[channel] = _estimate(channel, weight) if level is None else np.full(size, level)
+        weight[abs(channel.smooth - found[channel]) > channel.threshold] *= _IN_ANOTHER_POSE
+    levels, every = [found[channel] for channel in part.channels], size // _SAMPLE + 1
     away = sum(
         abs(channel.smooth[::every] - level[::every]) / channel.threshold
-        for channel, level in zip(part.channels, levels, strict=True)
+        for channel, level in found.items()
     ) + np.where(part.known[::every], 0, 1e9)
     frames = every * np.flatnonzero(away <= away.min() + 0.5)
     shape = _shape(part, frames)
@@ -83,7 +86,7 @@ def _held(channel: Channel) -> Bools:
     return channel.timeline.known & ~covered(first + 1, last, len(channel.values))
 
 
-def _estimate(channel: Channel) -> Floats:
+def _estimate(channel: Channel, trust: Floats) -> Floats:
     """The neutral level at each frame."""
     timeline, action = channel.timeline, channel.action
     still = _held(channel)
@@ -93,6 +96,7 @@ def _estimate(channel: Channel) -> Floats:
     first, stop = runs(still)
     weight = np.sqrt(timeline.step / (stop - first)).repeat(stop - first)
     weight[[0, -1]] += _EDGE_WEIGHT
+    weight *= trust[frames]
     values = channel.smooth[frames]
     low, span = values.min(), np.ptp(values)
     step = max(channel.threshold / 6, span / _MOST_LEVELS)

@@ -7,7 +7,8 @@ from attrs import field, frozen
 
 from ..arrays import Bools, Floats, Ints
 from ..tracking.track import Frames
-from .channel import Channel, jitter
+from .channel import Channel
+from .jitter import jitter
 from .timeline import Timeline
 
 _COMPONENTS = 3

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import FacialScoreError, unknown_name
 from ..tracking.track import Frames, Track
+from .blink_drag import possible_drag, without_drag
 from .channel import Channel
+from .jitter import steadiest, unsteady
 from .measures import measures_of, points_of, typical, weights
 from .part import Part
 from .pose import Face, remove_pose
@@ -50,6 +52,7 @@ def divide(track: Track, names: Sequence[str], mirrored: bool) -> tuple[list[Par
         features: dict[str, Frames] = {k: _Spaced(f, rows) for k, f in track.features.items()}
         head = _head(face, Timeline(times, face.found, step))
         rotation = np.stack([channel.smooth for channel in head.channels[:3]])
+        drag = possible_drag(face, head.timeline)
         offered = [*face.layout.parts, *(c for c in CORNERS if points_of(c, face.layout))]
         for name in names:
             if name not in (*offered, "head"):
@@ -57,7 +60,7 @@ def divide(track: Track, names: Sequence[str], mirrored: bool) -> tuple[list[Par
         for name in offered:
             if name in face.layout.parts or name in names:
                 timeline = Timeline(times, _measurable(name, face, rotation), step)
-                parts.append(_face_part(name, face, timeline, features))
+                parts.append(evolve(_steady_part(name, face, timeline, drag), features=features))
         parts.append(head)
     elif names:
         raise FacialScoreError("--parts needs landmarks, and this input has only signals.")
@@ -84,13 +87,31 @@ def _involved(name: str, face: Face) -> list[int]:
     return list(dict.fromkeys([*points_of(name, face.layout), *measured]))
 
 
-def _face_part(name: str, face: Face, timeline: Timeline, features: dict[str, Frames]) -> Part:
+def _steady_part(name: str, face: Face, timeline: Timeline, drag: Floats) -> Part:
+    """The part, unknown wherever its tracking is unsteady."""
+    part = _face_part(name, face, timeline, drag)
+    if timeline.known.any():
+        guessed = unsteady(part.vectors.T, part.components[1], timeline) & timeline.known
+        if guessed.any():
+            steady = Timeline(timeline.times, timeline.known & ~guessed, timeline.step)
+            return _face_part(name, face, steady, drag)
+    return part
+
+
+def _face_part(name: str, face: Face, timeline: Timeline, drag: Floats) -> Part:
     layout, involved = face.layout, _involved(name, face)
     points = remove_pose_effect(
         timeline.fill(face.of(involved)), timeline.fill(face.view), timeline
     )
     flat, measures = points.reshape(-1, len(timeline.times)), measures_of(name, layout)
-    curves = {key: weights(measure, involved) @ flat for key, measure in measures.items()}
+    curves = {}
+    if measures:
+        plain = np.array([weights(measure, involved) for measure in measures.values()])
+        steady = steadiest(plain, flat, timeline)
+        shift = (plain - steady) @ flat[:, :: len(timeline.times) // 2000 + 1].mean(1)
+        curves = dict(zip(measures, steady @ flat + shift[:, None], strict=True))
+    if kind_of(name) in ("brow", "nose"):
+        curves = {key: without_drag(curve, drag, timeline) for key, curve in curves.items()}
     channels = [
         Channel(action, curves[action.curve], timeline, typical(measures[action.curve], layout))
         for action in ACTIONS.get(kind_of(name), ())
@@ -99,7 +120,7 @@ def _face_part(name: str, face: Face, timeline: Timeline, features: dict[str, Fr
     shapes = np.ascontiguousarray(points[:, : len(set(points_of(name, layout)))]).T
     anchors = np.array([layout.shape[point][:2] for point in layout.anchors])
     anchors -= anchors.mean(0)
-    part = Part(name, timeline, channels, curves, shapes, anchors, features)
+    part = Part(name, timeline, channels, curves, shapes, anchors)
     if not channels:
         moved = part.signal[:, 0] / np.sqrt(shapes.shape[1]) if timeline.known.any() else flat[0]
         curves[OTHER_PART.curve] = moved

@@ -67,8 +67,8 @@ def remove_pose(track: Track, places: Ints, frames: int, mirrored: bool) -> Face
                 "Check their order, or describe them with --layout."
             )
         scales = np.linalg.norm(camera, axis=1)
-        unit = _eye_distance(layout, rows, points[..., :: len(places) // 2000 + 1])
-        points[0] /= unit
+        stretch, unit = _eye_span(layout, rows, points, found)
+        points[0] /= stretch * unit
         points[1] *= np.median((scales[1] / scales[0])[found]) / unit
         head = _head(camera / scales[:, None], scales.mean(0) * unit, centre, found)
         view = _solve(camera, camera[:, 2])
@@ -111,11 +111,20 @@ def _frontal(seen: Floats, camera: Floats, depth: Floats) -> Floats:
     return _solve(camera, seen[:2] - camera[:, 2, None] * depth)
 
 
-def _eye_distance(layout: Layout, rows: dict[int, int], points: Floats) -> float:
+def _eye_span(
+    layout: Layout, rows: dict[int, int], points: Floats, found: Bools
+) -> tuple[Floats, float]:
+    """How far the eyes are stretched apart in each frame, and their usual outer distance.
+
+    A tracker's jaw line slides along the silhouette, so the camera misses some foreshortening.
+    """
     corners = [rows[p] for name, own in layout.roles.items() if "eye.corners" in name for p in own]
-    widths = np.ptp(points[0, corners], axis=0) if len(corners) == 4 else np.ones(1)
-    widths = widths[np.isfinite(widths)]
-    return float(np.median(widths)) if len(widths) else 1.0
+    x = points[0, corners]
+    if len(corners) != 4 or not (seen := found & np.isfinite(x).all(0)).any():
+        return np.ones(1, np.float32), 1.0
+    usual = np.median(x[:, seen][:, :: seen.sum() // 2000 + 1], axis=1)
+    usual -= usual.mean()
+    return np.where(seen, usual @ x / (usual @ usual), 1), float(np.ptp(usual))
 
 
 def _head(axes: Floats, size: Floats, centre: Floats, found: Bools) -> dict[str, Floats]:

@@ -13,7 +13,7 @@ from ..model.tiers import Modes, Neutral, Tier
 from ..tracking.track import Track
 from .channel import Channel
 from .events import Event
-from .labels import Spans, find_events
+from .labels import find_events
 from .measures import excursion
 from .movements import time_strokes
 from .neutral import Rest, Reference, find_rest
@@ -74,18 +74,15 @@ def _add_excursions(part: Part, rest: Rest) -> None:
 def _events(
     parts: list[Part], cuts: list[Segmentation], rests: list[Rest], rotation: Floats | None
 ) -> dict[str, list[Event]]:
-    """The eyes come first: their blinks explain twitches elsewhere."""
     channels = [channel for part in parts for channel in part.channels]
     strokes = [
         _noticed(c, cut) for part, cut in zip(parts, cuts, strict=True) for c in part.channels
     ]
     movements = dict(zip(channels, time_strokes(channels, strokes), strict=True))
-    events: dict[str, list[Event]] = {}
-    for part, rest in sorted(zip(parts, rests, strict=True), key=lambda p: "eye" not in p[0].name):
-        blinks = Spans([e for found in events.values() for e in found if e.label == "blink"])
-        own = [movements[channel] for channel in part.channels]
-        events[part.name] = find_events(part, own, rest.levels, rotation, blinks)
-    return events
+    return {
+        part.name: find_events(part, [movements[c] for c in part.channels], rest.levels, rotation)
+        for part, rest in zip(parts, rests, strict=True)
+    }
 
 
 def _noticed(channel: Channel, cut: Segmentation) -> tuple[Ints, Ints]:

@@ -21,6 +21,7 @@ class Bout:
     fewest: int  # strokes
     most: int = 10**9
     first: int = 0  # the direction of the first stroke, if it matters
+    longest_first: float = 0.6
     longest_stroke: float = 0.6
     longest_pause: float = 0.25
 
@@ -41,7 +42,7 @@ class Action:
     directions: tuple[str, str] | None = None  # the words for rising and falling
 
 
-_BLINK = Bout("blink", 2, 2, -1, longest_stroke=0.45, longest_pause=0.2)
+_BLINK = Bout("blink", 2, 2, -1, longest_first=0.3, longest_pause=0.2)
 _SPEECH = Bout("speech", 5, longest_stroke=0.4, longest_pause=0.35)
 _SIDEWAYS = ("left", "right")
 
@@ -62,7 +63,7 @@ ACTIONS: dict[str, tuple[Action, ...]] = {
     "head": (
         Action("yaw", "turn", "turn", 4, 0, 15, 0.4, bout=Bout("shake", 3), directions=_SIDEWAYS),
         Action(
-            "pitch", "up", "down", 4, 0, 15, 0.4, bout=Bout("nod", 2), directions=("up", "down")
+            "pitch", "up", "down", 4, 0, 15, 0.4, bout=Bout("nod", 2, first=-1), directions=("up", "down")
         ),
         Action("roll", "tilt", "tilt", 4, 0, 10, 0.4, directions=_SIDEWAYS),
         Action("forward", "forward", "back", 4, head_leak=0.3),

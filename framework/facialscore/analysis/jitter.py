@@ -1,0 +1,74 @@
+"""A tracker's jitter: how large it is, how to measure around it, and when it means failure."""
+
+import numpy as np
+
+from ..arrays import Bools, Floats
+from .timeline import Timeline, covered, runs
+
+_PAIRS = 4000
+_SIGNAL = 2.5  # a direction carries movement if it varies this many times more than jitter does
+_UNSTEADY = 0.012  # face units, at 25 frames a second or more
+_FAR_ABOVE_USUAL = 2.5
+_LULL = 0.4  # seconds: a shorter calm between unsteady frames is no recovery
+
+
+def jitter(values: Floats, timeline: Timeline) -> float:
+    """The noise's standard deviation, from third differences, in which slow movement vanishes.
+
+    It is read in the calmer stretches, so that speech does not pass for noise.
+    """
+    lag = timeline.frames(0.025)
+    length = min(20 * lag, len(values) - 1)
+    first, _ = timeline.pairs(length * timeline.step, 400)
+    frames = first[:, None] + np.arange(0, length + 1, lag)
+    rough = np.diff(values[frames[timeline.known[frames].all(1)]], 3)
+    if not rough.size:
+        return 0.0
+    calm = np.quantile(abs(rough).mean(1), 0.25)
+    return float(calm / 0.68 / np.sqrt(20))  # 0.68: that quantile for white noise of deviation 1
+
+
+def steadiest(weights: Floats, coordinates: Floats, timeline: Timeline) -> Floats:
+    """Weights that give the same measures with the least jitter (generalised least squares).
+
+    Jitter moves several points at once, so points that a measure ignores can cancel it. The new
+    weights respond as the old to each direction that moves in this recording, and to a shift of
+    either end of the measure. `weights` is (measures, coordinates), `coordinates` (that, frames).
+    """
+    first, last = timeline.pairs(0.5, _PAIRS)
+    if len(first) < 20 * len(coordinates):
+        return weights
+    slow = (coordinates[:, last] - coordinates[:, first]).astype(float)
+    calm = np.argsort(np.square(slow).sum(0))[: len(first) // 2]
+    inside = first[calm] + timeline.frames(0.2)
+    fast = (coordinates[:, inside + timeline.frames(0.1)] - coordinates[:, inside]).astype(float)
+    noise = fast @ fast.T / len(calm)
+    noise += (0.02 * noise.diagonal().mean() + 1e-12) * np.eye(len(noise))
+    colour = np.linalg.cholesky(noise)
+    whiten = np.linalg.inv(colour)
+    variances, directions = np.linalg.eigh(whiten @ (slow @ slow.T / len(first)) @ whiten.T)
+    steadied = []
+    for row in weights:
+        ends = whiten @ np.stack([row.clip(0), row.clip(None, 0)], axis=1)
+        kept = np.hstack([directions[:, variances > _SIGNAL], ends])
+        steadied.append(whiten.T @ kept @ np.linalg.pinv(kept, 1e-6) @ colour.T @ row)
+    return np.array(steadied, weights.dtype)
+
+
+def unsteady(coordinates: Floats, directions: Floats, timeline: Timeline) -> Bools:
+    """Frames in which the points jump about in ways that the part does not move, as when a hand
+    covers it and the tracker guesses. `directions` are the part's main ones, as columns."""
+    if coordinates.shape[1] < 3:
+        return np.zeros(coordinates.shape[1], bool)
+    jumps = coordinates[:, 2:] + coordinates[:, :-2]
+    jumps -= coordinates[:, 1:-1]
+    jumps -= coordinates[:, 1:-1]
+    strange = np.einsum("ct,ct->t", jumps, jumps) - np.square(directions.T @ jumps).sum(0)
+    reach = timeline.frames(0.15)
+    size = np.pad(np.sqrt(strange.clip(0) / len(jumps)), reach + 1)
+    size = np.convolve(size, np.full(2 * reach + 1, 1 / (2 * reach + 1)), "valid")
+    limit = _UNSTEADY * max(1, 25 * timeline.step) ** 2
+    steady = size <= max(limit, _FAR_ABOVE_USUAL * np.median(size[timeline.known]))
+    first, stop = runs(steady)
+    lull = (stop - first < timeline.frames(_LULL)) & (first > 0) & (stop < len(steady))
+    return ~steady | covered(first[lull], stop[lull], len(steady))
