@@ -1,0 +1,185 @@
+"""One system of a score: its staves, one below the other, over a stretch of time."""
+
+import math
+
+import numpy as np
+import polars as pl
+from attrs import frozen
+
+from ..arrays import Floats
+from .canvas import Canvas
+from .lanes import draw_lanes
+from .lettering import fitted
+from .ruler import Ruler, round_step
+from .staves import Line, Stave, touching
+from .style import CURVE_COLOURS, CURVE_DASHES, FAINT, MUTED, NORMAL, PHASE_COLOURS, RULE, SMALL
+
+MODE = "#44546a"
+_NAME, _KEY = 9.0, 7.0  # heights of a tier's name, and of a curve's
+_SHADES = 4
+_SHORT_UNITS = {"eye distances": "e.d.", "degrees": "deg", "percent": "%"}
+
+
+@frozen
+class System:
+    """`band` is the height of a stave's curves, and `row` that of one mode."""
+
+    ruler: Ruler
+    band: float
+    row: float
+    overview: bool
+
+    def draw(self, staves: list[Stave]) -> Canvas:
+        canvas, y = Canvas(), 0.0
+        for stave in staves:
+            y = self._stave(canvas, stave, y)
+        self.ruler.draw(canvas, y)
+        canvas.height = y + 20
+        return canvas
+
+    def _stave(self, canvas: Canvas, stave: Stave, top: float) -> float:
+        ruler, tier = self.ruler, stave.tier
+        intervals, events, runs = (
+            rows.filter(touching(ruler.begin, ruler.end))
+            for rows in (stave.intervals, stave.events, stave.runs)
+        )
+        canvas.strokes([0, ruler.right], [top, top], RULE, 0.3)
+        name = fitted(tier.name, ruler.left - 5, NORMAL, bold=True, tail=0.4)
+        canvas.text(0, top + 7, name, size=NORMAL, bold=True)
+        named = top + 2 + _NAME
+        y = draw_lanes(canvas, events, ruler, top + 2, named)
+        if not tier.tracked:
+            y = draw_lanes(canvas, intervals, ruler, y, named)
+            intervals = intervals.clear()
+        if tier.tracked or stave.lines:
+            y += 1
+            height = self.band if stave.lines else 10
+            self._band(canvas, stave, intervals, y, y + height)
+            y = max(y + height, self._key(canvas, stave, max(y, named), y + height))
+        if stave.mode_count:
+            y = self._modes(canvas, runs, stave.mode_count, y + 2)
+        return max(y, named + 1) + (4 if tier.tracked else 1)
+
+    def _band(
+        self, canvas: Canvas, stave: Stave, intervals: pl.DataFrame, top: float, bottom: float
+    ) -> None:
+        ruler = self.ruler
+        phases = {phase: rows for (phase,), rows in intervals.group_by("phase")}
+        if self.overview and len(intervals):
+            whole, bottom = bottom, bottom - (bottom - top) * (0.3 if stave.lines else 1)
+            self._phase_shares(canvas, phases, bottom, whole)
+        for phase, colour in PHASE_COLOURS.items():
+            if phase == "unknown" and phase in phases:
+                spans = ruler.spans(phases[phase], least=0 if self.overview else 0.4)
+                canvas.boxes(*spans, top, bottom, colour, edge=MUTED, hatch="//////", linewidth=0)
+            elif phase in phases and phase != "rest" and not self.overview:
+                canvas.boxes(*ruler.spans(phases[phase]), top, bottom, colour)
+        if ruler.scale > 40:  # two intervals of one phase may meet
+            xs = ruler.x(intervals["begin"])
+            canvas.strokes([xs, xs], [top, bottom], "white", 0.3)
+        observed = ruler.x([stave.tier.begin, stave.tier.end])
+        canvas.boxes(observed[0], observed[1], top, bottom, "none", edge=RULE)
+        if stave.lines:
+            self._curves(canvas, stave, top, bottom)
+
+    def _phase_shares(
+        self, canvas: Canvas, phases: dict[str, pl.DataFrame], top: float, bottom: float
+    ) -> None:
+        xs = self.ruler.x(self.ruler.columns())
+        base = np.full(len(xs) - 1, bottom)
+        for phase, colour in PHASE_COLOURS.items():
+            if phase in phases and phase != "rest":
+                reach = base - (bottom - top) * self.ruler.shares(phases[phase])
+                hatch = {"edge": MUTED, "hatch": "//////"} if phase == "unknown" else {}
+                canvas.boxes(xs[:-1], xs[1:], reach, base, colour, linewidth=0, **hatch)
+                base = reach
+        canvas.boxes(xs[0], xs[-1], top, bottom, "none", edge=RULE)
+
+    def _curves(self, canvas: Canvas, stave: Stave, top: float, bottom: float) -> None:
+        ruler = self.ruler
+
+        def y(values: Floats | float) -> Floats:
+            return np.interp(values, [stave.low, stave.high], [bottom, top])
+
+        if stave.neutral is not None:
+            level = y(stave.neutral)
+            canvas.strokes([ruler.left, ruler.right], [level, level], MUTED, 0.35)
+        for number, line in reversed(list(enumerate(self._shown(stave)))):
+            if self.overview:
+                x0, x1, low, high = _envelope(line, ruler)
+                canvas.boxes(x0, x1, y(high) - 0.2, y(low) + 0.2, MUTED)
+            else:
+                times, values = _within(line, ruler)
+                look = CURVE_COLOURS[number], 0.55 if number else 0.75, CURVE_DASHES[number]
+                canvas.curve(ruler.x(times), y(values), *look)
+        step = round_step((stave.high - stave.low) * max(7.5 / (bottom - top), 0.2))
+        ticks = step * np.arange(math.ceil(stave.low / step), math.floor(stave.high / step) + 1)
+        canvas.strokes([ruler.right, ruler.right + 1.5], [y(ticks), y(ticks)], MUTED)
+        for tick in ticks:
+            inside = float(np.clip(y(tick), top + 1.5, bottom - 1.5))
+            canvas.note(ruler.right + 3, inside, f"{tick:.5g}".replace("-", "\N{MINUS SIGN}"))
+
+    def _shown(self, stave: Stave) -> list[Line]:
+        return stave.lines[:1] if self.overview else stave.lines
+
+    def _key(self, canvas: Canvas, stave: Stave, top: float, bottom: float) -> float:
+        """The curves' names, in the margin. Returns where they end."""
+        lines, right = [line for line in self._shown(stave) if line.name], self.ruler.left - 4
+        y = max(top, (top + bottom - _KEY * len(lines)) / 2)
+        for number, line in enumerate(lines):
+            look = CURVE_COLOURS[number], 0.55 if number else 0.75, CURVE_DASHES[number]
+            canvas.strokes([right - 9, right], [y + _KEY / 2] * 2, *look)
+            canvas.note(
+                right - 11, y + _KEY / 2, fitted(curve_title(line), right - 11, SMALL), "right"
+            )
+            y += _KEY
+        return y
+
+    def _modes(self, canvas: Canvas, runs: pl.DataFrame, count: int, top: float) -> float:
+        """The paper's score: a row for each mode, with mode 0 lowest."""
+        ruler = self.ruler
+        height = min(max(count * self.row, 8), 16 * self.row)
+        row, bottom = height / count, top + height
+        stripes = bottom - row * np.arange(0, min(count, 64), 2)
+        canvas.boxes(ruler.left, ruler.right, stripes - row, stripes, FAINT)
+        if self.overview:
+            xs = ruler.x(ruler.columns())
+            for (mode,), own in runs.sort("mode").group_by("mode", maintain_order=True):
+                shades, base = np.ceil(ruler.shares(own) * _SHADES - 0.1), bottom - row * mode
+                for shade in range(1, _SHADES + 1):
+                    x0, x1 = xs[:-1][shades == shade], xs[1:][shades == shade]
+                    canvas.boxes(x0, x1, base - row, base, MODE, alpha=shade / _SHADES)
+        else:
+            bases = bottom - row * runs["mode"].to_numpy()
+            canvas.boxes(*ruler.spans(runs, least=0.2), bases - row, bases, MODE)
+        for mode in range(0, count, math.ceil(6 / row)):
+            canvas.note(ruler.left - 2, bottom - row * (mode + 0.5), str(mode), "right")
+        canvas.note(ruler.left - 15, (top + bottom) / 2, "mode", "right")
+        return bottom
+
+
+def curve_title(line: Line) -> str:
+    return f"{line.name} ({_SHORT_UNITS.get(line.unit, line.unit)})" if line.unit else line.name
+
+
+def _within(line: Line, ruler: Ruler) -> tuple[Floats, Floats]:
+    """The line's samples on this ruler, carried on to its edges."""
+    if not len(line.times):
+        return line.times, line.values
+    inside = line.times[(line.times > ruler.begin) & (line.times < ruler.end)]
+    edges = np.clip([ruler.begin, ruler.end], line.times[0], line.times[-1])
+    times = np.concatenate([edges[:1], inside, edges[1:]])
+    return times, np.interp(times, line.times, line.values)
+
+
+def _envelope(line: Line, ruler: Ruler) -> tuple[Floats, Floats, Floats, Floats]:
+    """Each column's edges, and its least and greatest value."""
+    edges = ruler.columns()
+    cuts = line.times.searchsorted(edges)
+    filled = np.flatnonzero(np.diff(cuts))
+    low, high = (
+        each.reduceat(line.values[: cuts[-1]], cuts[filled]) for each in (np.fmin, np.fmax)
+    )
+    known = np.isfinite(low)
+    xs = ruler.x(edges)
+    return xs[filled][known], xs[filled + 1][known], low[known], high[known]
