@@ -17,7 +17,7 @@ def test_the_largest_is_the_default(read, openface, face, neighbour):
     assert np.array_equal(track.points[:20], neighbour[:20])
     assert track.valid.tolist() == [True] * 20 + [False] * 10
     assert np.array_equal(read(table, face=0).points, face)
-    with pytest.raises(FacialScoreError, match="no face 2. --face takes: 0, 1"):
+    with pytest.raises(FacialScoreError, match=r"no face 2\. --face takes: 0, 1"):
         read(table, face=2)
 
 

@@ -116,7 +116,8 @@ def test_long_tables(read, saved, mesh):
 def test_parquet_and_data_frames(read, tmp_path, wide, mesh):
     table = wide(mesh, frame=FRAMES, timestamp=FRAMES / 25, success=FRAMES > 0)
     table.write_parquet(path := tmp_path / "a[1].parquet")
-    for source in (path, table, table.lazy()):
+    spaced = table.with_columns(" " + pl.col("x_0").cast(str))
+    for source in (path, table.lazy(), spaced):
         track = read(source)
         assert np.array_equal(track.points[1:], mesh[1:]) and not track.valid[0]
         assert track.fps == 25 and track.inputs == ((path,) if source is path else ())
@@ -188,3 +189,25 @@ def test_any_named_points(read, saved, layout):
     text = "time,noseX,noseY,left lip.x,left lip.y,x_right_lip,y_right_lip\n"
     track = read(saved(text + "0,1,2,3,4,5,6\n0.04,1,2,3,4,5,7\n"), layout=layout)
     assert track.points[1].tolist() == [[1, 2], [3, 4], [5, 7]]
+
+
+def test_openface_with_a_point_missing_says_that_only_its_aus_are_used(read, openface, face):
+    with pytest.warns(FacialScoreWarning, match=r"Only the signals.*67 points"):
+        assert list(read(openface(face).drop("x_5")).signals) == ["AU12_r"]
+
+
+@pytest.mark.parametrize("name", ["track.csv", "track.parquet"])
+def test_our_own_tables_come_back(name, read, tmp_path, mesh):
+    read(mesh, fps=25).save(tmp_path / name)
+    track = read(tmp_path / name)
+    assert np.array_equal(track.points, mesh) and np.array_equal(track.times, FRAMES / 25)
+
+
+def test_a_deeplabcut_frame_from_pandas(read, saved, layout):
+    pandas = pytest.importorskip("pandas")
+    path = saved(deeplabcut(["one"]))
+    tracks = [
+        read(source, fps=30, layout=layout)
+        for source in (path, pandas.read_csv(path, header=[0, 1, 2], index_col=0))
+    ]
+    assert np.array_equal(tracks[0].points, tracks[1].points, equal_nan=True)

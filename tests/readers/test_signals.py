@@ -117,3 +117,11 @@ def test_identities_never_become_signals(read):
 def test_arrays_of_signals(read):
     assert np.array_equal(read(N, fps=30).signals["signal"], N)
     assert np.array_equal(read(np.c_[N, -N], fps=30, signals="a,b").signals["b"], -N)
+
+
+@pytest.mark.parametrize(
+    "text", ["ear\n1\n\n2\n\n", "ear,tag\n1,0\n,0\n\n2,0\n", "ear,tag\n\n1,0\n,\n2,0\n\n"]
+)
+def test_an_empty_sample_shifts_no_later_time(text, read, saved):
+    signal = read(saved(text), fps=30, signals="ear").signals["ear"]
+    assert np.array_equal(signal, [1, np.nan, 2], equal_nan=True)

@@ -99,6 +99,8 @@ def _from_pandas(frame: Any) -> "pl.DataFrame":
 
     def series(name: object, column: Any) -> pl.Series:
         name = "_".join(map(str, name)) if isinstance(name, tuple) else str(name)
+        if column.dtype == bool:
+            return pl.Series(name, column.to_numpy())
         if column.dtype.kind in "iufb":
             kind = np.float32 if column.dtype == np.float32 else np.float64
             return pl.Series(name, column.to_numpy(kind, na_value=np.nan), nan_to_null=True)

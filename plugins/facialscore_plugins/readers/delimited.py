@@ -125,8 +125,11 @@ class Delimited:
 
         return pl.concat(self.batches(dict.fromkeys(range(len(self.names)), pl.String)))
 
-    def batches(self, types: Mapping[int, Any]) -> Iterator["pl.DataFrame"]:
-        """Like `cells`, a few megabytes at a time: only these columns, as String or a float."""
+    def batches(self, types: Mapping[int, Any], counted: bool = False) -> Iterator["pl.DataFrame"]:
+        """Like `cells`, a few megabytes at a time: only these columns, as String or a float.
+
+        Where rows are `counted`, a row of empty cells is one too, though a blank line is not.
+        """
         import polars as pl
 
         line = 1 + (0 if self.header is None else self.ends[self.header])
@@ -143,10 +146,16 @@ class Delimited:
                 if not text.endswith(b"\n") and set(types.values()) != {pl.String}:
                     batch = self._without_cut_row(batch, text[text.rindex(b"\n") :])
                 if all(batch[str(n)].has_nulls() for n in types):
-                    batch = batch.filter(pl.any_horizontal(pl.exclude("line").is_not_null()))
+                    filled = pl.any_horizontal(pl.exclude("line").is_not_null())
+                    batch = batch.filter(self._written(text, batch.height) if counted else filled)
                 yield batch
                 if len(text) < _BATCH_BYTES:
                     return
+
+    def _written(self, text: bytes, count: int) -> list[bool]:
+        lines = text.rstrip(b"\r\n").split(b"\n")[1:]
+        written = [len(self.names) == 1 or bool(line.strip()) for line in lines]
+        return (written + [False] * count)[:count]
 
     def too_long(self, line: int) -> FacialScoreError:
         return FacialScoreError(
@@ -190,9 +199,10 @@ class Delimited:
                 ) from error
             batch = self._numbers(batch, [n for n in types if types[n] != pl.String], line)
             batch = batch.cast({str(n): kind for n, kind in types.items()})
-        if len(spilt := batch.drop_in_place("spare").is_not_null().arg_true()):
-            raise self.too_long(line + spilt[0])
-        if any(each.str.contains("\ufffd").any() for each in batch.select(pl.col(pl.String))):
+        if (spare := batch.drop_in_place("spare")).count():
+            raise self.too_long(line + spare.is_not_null().arg_true()[0])
+        texts = (batch[str(n)] for n, kind in types.items() if kind == pl.String)
+        if any(each.str.contains("\ufffd").any() for each in texts):
             raise FacialScoreError(f"{self.path} is not Unicode text. Save it as UTF-8.")
         return batch.with_row_index("line", line)
 
@@ -228,6 +238,7 @@ def _peek(path: Path, *_version: int) -> Delimited | None:
         if b"\0" in start[:1024]:
             return None
         whole = start.split(b"\n", _HEAD_LINES)[: _HEAD_LINES if len(start) <= _HEAD_BYTES else -1]
+        whole = whole[: 20 if sum(map(len, whole[:20])) > 20_000 else None]  # wide rows are slow
         lines = [line.decode(errors="replace").rstrip("\r") + "\n" for line in whole]
         separator = max("\t;,|", key=lambda each: _regularity(lines, each))
         rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
-from facialscore import FacialScoreError, ReadingJob
+from facialscore import FacialScoreError, ReadingJob, warn
 
 from ..delimited import Delimited, is_missing, is_number, key
 from . import PointOptions
@@ -66,11 +66,14 @@ def _read(
     if found and not (job.layout or found[0].known or columns.point is not None):
         columns = evolve(columns, points=())
     signals = choose_signals(job, table, names, by_default=not columns.points)
-    if found and not columns.points and not signals:
-        raise FacialScoreError(
+    if found and not columns.points and not job.signals:
+        unknown = (
             f"The {len(found[0].names)} points of {job.path} are no known face. Give --layout a "
             f"file that assigns them to parts: {_listed(found[0].names)}."
         )
+        if not signals:
+            raise FacialScoreError(unknown)
+        warn(f"Only the signals are scored. {unknown}")
     if not columns.points and not signals:
         offered = _listed([names[n] for n in numeric(table, names)])
         raise FacialScoreError(

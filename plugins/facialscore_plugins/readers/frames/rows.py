@@ -1,5 +1,7 @@
 """Loads a table's columns as arrays."""
 
+import mmap
+
 import numpy as np
 import polars as pl
 from attrs import Factory, define
@@ -30,14 +32,19 @@ class Rows:
     success: Bools | None = None
 
 
-def _fetch(table: Table, bulk: list[int], others: list[int]) -> tuple[Floats, pl.DataFrame]:
+def _fetch(
+    table: Table, bulk: list[int], others: list[int], counted: bool
+) -> tuple[Floats, pl.DataFrame]:
     """`bulk` as one (columns, rows) array, and the other columns as numbers or text."""
     types = dict.fromkeys(bulk, pl.Float32) | {
         n: pl.Float64 if holds_numbers(table, n) else pl.String for n in others
     }
     blocks, rest = [], []
-    for batch in table.batches(types):
-        block = np.empty((len(bulk), batch.height), np.float32)
+    for batch in table.batches(types, counted):
+        shape = len(bulk), batch.height  # mapped memory goes back to the system when it is let go
+        block = np.ndarray(
+            shape, np.float32, mmap.mmap(-1, 4 * shape[0] * shape[1] + 1, access=mmap.ACCESS_COPY)
+        )
         for row, n in zip(block, bulk, strict=True):
             row[:] = batch[str(n)].to_numpy()
         blocks.append(block)
@@ -95,7 +102,8 @@ def load(
     masks = {name: _mask(names, name) for name in signals}
     keys = [columns.frame, columns.time, columns.face, columns.success, columns.point, columns.kind]
     others = [*keys, index, *signals.values(), *masks.values()]
-    values, rest = _fetch(table, bulk, [n for n in dict.fromkeys(others) if n is not None])
+    counted = columns.frame is None and columns.time is None and index is None
+    values, rest = _fetch(table, bulk, [n for n in dict.fromkeys(others) if n is not None], counted)
     rows = Rows(count=values.shape[1] if bulk else rest.height)
     if not rows.count:
         raise FacialScoreError(f"{job.path} has a header but no rows. Export it again.")

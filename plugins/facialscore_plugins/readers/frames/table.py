@@ -23,8 +23,8 @@ class Table(Protocol):
     def sample(self) -> list[list[str]]:
         """The first rows, as text."""
 
-    def batches(self, types: Mapping[int, Any]) -> Iterator["pl.DataFrame"]:
-        """These columns, named by their numbers, some rows at a time."""
+    def batches(self, types: Mapping[int, Any], counted: bool) -> Iterator["pl.DataFrame"]:
+        """These columns, named by their numbers, some rows at a time. See `Delimited`."""
 
 
 @frozen(slots=False, eq=False)
@@ -44,6 +44,8 @@ class _Typed:
             cells = pl.nth(n)
             if dtypes[n].is_nested() or dtypes[n] in (pl.Object, pl.Binary):
                 return pl.when(cells.is_not_null()).then(pl.lit("[]"))
+            if dtypes[n] == pl.String:  # Polars leaves numbers after a space as text
+                return cells.str.strip_chars().replace("", None)
             if dtypes[n] == pl.Duration:
                 return cells.dt.to_string("iso")
             return cells.dt.replace_time_zone(None) if dtypes[n] == pl.Datetime else cells
@@ -58,7 +60,7 @@ class _Typed:
         texts = head._selected(dict.fromkeys(range(len(self.names)), pl.String)).collect()
         return [[cell or "" for cell in row] for row in texts.rows()]
 
-    def batches(self, types: Mapping[int, Any]) -> Iterator["pl.DataFrame"]:
+    def batches(self, types: Mapping[int, Any], counted: bool) -> Iterator["pl.DataFrame"]:
         import polars as pl
 
         size = 1 + 8_000_000 // len(types)
