@@ -26,4 +26,4 @@ def export(
     settings: Settings = None,
 ) -> None:
     """Write scores as tables, or for ELAN or Praat."""
-    facialscore.export(scores, output, what=what, format=format, settings=parse_settings(settings))
+    facialscore.export(scores, output, what=what, format=format, options=parse_settings(settings))

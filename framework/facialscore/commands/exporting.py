@@ -64,7 +64,7 @@ def export(
     *,
     what: str = "intervals",
     format: str | None = None,
-    settings: Mapping[str, object] | None = None,
+    options: Mapping[str, object] | None = None,
 ) -> None:
     """Write scores in the format of the output's extension, or in the one that `format` names.
 
@@ -74,9 +74,9 @@ def export(
     if what not in WHAT:
         raise unknown_name("table", what, WHAT)
     writer, extension = _choose_writer(path, format)
-    check_settings(settings or {}, [writer])
+    check_settings(options or {}, [writer])
     job = WritingJob(as_study(scores), path, extension, what)
-    writer.load()(job, configure(writer, settings or {}))
+    writer.load()(job, configure(writer, options or {}))
 
 
 def _choose_writer(path: Path, format: str | None) -> tuple[Writer, str]:

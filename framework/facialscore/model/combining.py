@@ -89,7 +89,7 @@ def _states_its_span(score: Score) -> bool:
 def _moved(table: pl.DataFrame, source: Source, first_event: int) -> pl.DataFrame:
     times = [name for name in TIMES if table.schema.get(name) == pl.Float64]
     table = table.with_columns(
-        source.lead + pl.col("tier").alias("tier"), pl.col(times) + source.shift
+        (source.lead + pl.col("tier")).alias("tier"), pl.col(times) + source.shift
     )
     return table.with_columns(pl.col("event") + first_event) if "event" in table else table
 

@@ -45,6 +45,8 @@ def _joined(parts: Sequence[Row], text: str) -> Row:
     row = {key: value for key, value in main.items() if not key.startswith(("begin_", "end_"))}
     for end, part in zip(ENDS, (parts[0], parts[-1]), strict=True):
         row |= {key: value for key, value in part.items() if key.startswith(f"{end}_")}
+    if any(part["was"][2] != text for part in parts):
+        row["retyped"] = True
     return row | {"was": (parts[0]["was"][0], parts[-1]["was"][1], main["was"][2])}
 
 

@@ -74,7 +74,10 @@ def _media(score: Score, origin: int) -> list[tuple[Path, int]]:
     """Each file, and its own time in milliseconds when the annotations' clock starts."""
     video = score.provenance.get("video") or {}
     listed = score.provenance.get("media") or ([video] if video.get("path") else [])
-    media = [(Path(each["path"]), origin - round(each.get("offset", 0) * 1000)) for each in listed]
+    media = [
+        (_located(each["path"], score), origin - round(each.get("offset", 0) * 1000))
+        for each in listed
+    ]
     for file, start in media:
         if start < 0:
             warn(
@@ -82,6 +85,16 @@ def _media(score: Score, origin: int) -> list[tuple[Path, int]]:
                 f"{score.recording}. Check their synchronisation in ELAN."
             )
     return media
+
+
+def _located(name: str, score: Score) -> Path:
+    """The path as it was given or, if the files have moved, the like beside the score's file."""
+    given = Path(name)
+    near = [folder for each in score.inputs for folder in each.absolute().parents[:2]]
+    places = [given, *(folder / each for each in (given, given.name) for folder in near)]
+    if not (found := next(filter(os.path.isfile, places), None)):
+        warn(f"{given} is not there. ELAN will ask where it is.")
+    return found or given
 
 
 def _descriptor(file: Path, start: int, document: Path) -> str:

@@ -4,6 +4,8 @@ import polars as pl
 
 from facialscore import FacialScoreError, Score, Study, WritingJob, write_csv, writing
 
+from ..annotation.events import carrying
+
 
 def to_csv(job: WritingJob, options: object) -> None:
     with writing(job.path, job.study.inputs) as scratch:
@@ -19,7 +21,9 @@ def _table(job: WritingJob) -> pl.DataFrame:
     if job.what == "curves":
         return _with_metadata(_curves(job.study), job.study)
     table = getattr(job.study, "mode_runs" if job.what == "modes" else job.what)
-    return _with_metadata(table, job.study)
+    table = _with_metadata(table, job.study)
+    events = job.study.events
+    return carrying(table, events) if job.what == "intervals" and len(events) else table
 
 
 def _curves(study: Study) -> pl.DataFrame:
@@ -49,10 +53,10 @@ def _with_metadata(table: pl.DataFrame, study: Study) -> pl.DataFrame:
     rows = [
         {key: each for key, each in score.metadata.items() if isinstance(each, str | int | float)}
         | {"recording": score.recording}
-        for score in study
+        for score in study.headers
     ]
     if all(len(row) == 1 for row in rows):
         return table
     metadata = pl.DataFrame(rows, infer_schema_length=None, strict=False)
-    new = metadata.select("recording", pl.exclude(table.columns))
+    new = metadata.select(name for name in metadata.columns if name not in table.columns[1:])
     return table.join(new, on="recording", how="left", maintain_order="left")

@@ -48,13 +48,18 @@ def _lines(score: Score, what: str) -> Iterator[str]:
 
 def _bookkeeping(sheet: Sheet, begin: float) -> Lane:
     """One tier of points: the notes at the start, and each mark's details at its middle."""
-    lines = defaultdict(list, {begin: [as_json(sheet.notes)]})
+    lines = defaultdict(list, {begin: [_note(sheet.notes)]})
     for lane in sheet.lanes:
         for mark in lane.marks:
             for details in mark.details:
-                lines[round((mark.begin + mark.end) / 2, 6)].append(as_json([lane.name, details]))
+                lines[round((mark.begin + mark.end) / 2, 6)].append(_note([lane.name, details]))
     marks = [Mark(time, time, "\n".join(lines[time])) for time in sorted(lines)]
     return Lane(unused(NOTES, sheet.notes["lanes"]), marks)
+
+
+def _note(value: object) -> str:
+    """JSON in single quotes, since some libraries garble double ones in a point's mark."""
+    return as_json(value).replace("'", "\\u0027").replace('"', "'")
 
 
 def _filled(marks: list[Mark], begin: float, end: float) -> list[Mark]:

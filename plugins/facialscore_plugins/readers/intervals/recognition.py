@@ -10,6 +10,7 @@ from attrs import evolve
 from facialscore import FacialScoreError, ReadingJob
 
 from ..delimited import Delimited, key, peek, unpacked
+from .elan_rows import find_rows
 
 # Other names for a table's columns, best first.
 NAMES = {
@@ -24,7 +25,6 @@ TIMES = ("begin", "end", "duration")
 _UNIT = r"(time)?(in)?(s|secs?|seconds|ms|msec|milliseconds|frames?)?"
 # ELAN translates the words of its header, but not the formats.
 ELAN_TIME = re.compile(r"(.+) - (hh:mm:ss\.ms|ss\.msec|msec|PAL(?:-?50)?|NTSC)", re.IGNORECASE)
-TIME = re.compile(r"-?\d+([.,]\d+)?|\d+:\d\d:\d\d([.,:;]\d+)?")
 
 
 def as_text(data: bytes, errors: str = "strict") -> str:
@@ -112,29 +112,5 @@ def elan_header(names: list[str]) -> bool:
     return sum(bool(ELAN_TIME.fullmatch(name)) for name in names) > 1
 
 
-def elan_rows(path: Path) -> Delimited | None:
-    """The table, if its rows are ELAN's without a header: a tier, two times or more, a value."""
-    if (table := peek(path)) is None:
-        return None
-    fits = [len(row) < 30 and _is_annotation(row) for row in table.head]
-    if True not in fits or sum(fits) < 0.8 * len(fits[fits.index(True) :]):
-        return None
-    titles = table.head[: fits.index(True)]
-    if any(sum(map(bool, row)) > 2 for row in titles):  # another table's header
-        return None
-    rows = evolve(table, head=table.head[len(titles) :], header=None)
-    return evolve(table, header=len(titles) - 1) if titles else rows
-
-
-def _is_annotation(row: list[str]) -> bool:
-    shape = "".join("t" if TIME.fullmatch(cell) else "w" if cell else "-" for cell in row)
-    return bool(re.fullmatch(r"w[w-]?t{2,13}[w-]{0,4}", shape)) and len(row) > 3
-
-
 def is_elan_text(job: ReadingJob) -> bool:
-    if with_header(job.path, elan_header):
-        return True
-    table = elan_rows(job.path)
-    return table is not None and any(
-        c and not TIME.fullmatch(c) for r in table.sample for c in r[3:]
-    )
+    return bool(with_header(job.path, elan_header) or find_rows(job.path))

@@ -16,14 +16,14 @@ from facialscore import (
     warn,
 )
 
-from ...annotation.events import events_of, numbered
+from ...annotation.events import CARRIED, carried, events_of, numbered
 from ..delimited import is_missing, key
 from .assembly import assemble
 from .cells import per_second, refuse, seconds, typed
 from .recognition import TIMES, has_span, head, roles, with_header
 
 _KINDS = {**SCHEMAS["intervals"], **SCHEMAS["events"]}
-_OWN = {key(name): name for name in (*_KINDS, "subject")}
+_OWN = {key(name): name for name in (*_KINDS, "subject", CARRIED)}
 
 
 def read(job: ReadingJob, options: object) -> Score | Study:
@@ -33,10 +33,21 @@ def read(job: ReadingJob, options: object) -> Score | Study:
         rows = numbered(rows)
         only = set(SCHEMAS["events"]) - set(SCHEMAS["intervals"])
         return assemble(rows.select(pl.exclude(only)), job, events=rows.drop("line"))
+    if {CARRIED, "event", "phase", "label"} <= set(rows.columns):
+        return assemble(rows.drop(CARRIED), job, events=_carried(rows, job))
     if "phase" not in rows or rows["phase"].null_count() == len(rows):
         return assemble(rows, job)
     rows = numbered(rows)
     return assemble(rows, job, events=events_of(rows))
+
+
+def _carried(rows: pl.DataFrame, job: ReadingJob) -> pl.DataFrame:
+    try:
+        return carried(rows.cast({CARRIED: pl.String, "event": pl.Int64}))
+    except pl.exceptions.PolarsError as error:
+        raise FacialScoreError(
+            f"The column {CARRIED} of {job.path} is damaged. Undo that edit, or delete the column."
+        ) from error
 
 
 def _no_columns(job: ReadingJob) -> FacialScoreError:
@@ -48,14 +59,11 @@ def _no_columns(job: ReadingJob) -> FacialScoreError:
 def _text(job: ReadingJob) -> tuple[pl.DataFrame, list[str]]:
     if (table := with_header(job.path, has_span)) is None:
         raise _no_columns(job)
-    types = dict.fromkeys(range(len(table.names)), pl.DataType())
     times = {place for role, place in roles(table.names).items() if role in TIMES}
     commas = table.decimal_comma or any("," in row[n] for row in table.sample for n in times)
-    for n in types:
-        plain = n in times and not commas and all(":" not in row[n] for row in table.sample)
-        types[n] = pl.Float64() if plain else pl.String()
-    batches = table.batches({n: kind.base_type() for n, kind in types.items()})
-    rows = pl.concat(batches)
+    plain = {n for n in times if not commas and all(":" not in row[n] for row in table.sample)}
+    types = {n: pl.Float64 if n in plain else pl.String for n in range(len(table.names))}
+    rows = pl.concat(table.batches(types))
     guarded = [each.name for each in rows.select(pl.col(pl.String)) if _is_guarded(each)]
     names = pl.select(unguard(pl.lit(pl.Series(table.names)))).to_series().to_list()
     return rows.with_columns(unguard(pl.col(guarded))), names

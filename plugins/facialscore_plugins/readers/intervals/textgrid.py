@@ -69,7 +69,7 @@ def _parse(values: Iterator[str], lanes: list[Lane]) -> None:
         for _ in range(int(take())):
             begin = _number(take())
             end = begin if kind == "TextTier" else _number(take())
-            if (text := _string(take())).strip() or kind == "TextTier":
+            if (text := _string(take())) or kind == "TextTier":
                 lane.marks.append(Mark(begin + 0.0, end + 0.0, text))
     if next(values, None) is not None:
         raise ValueError("it holds more than its sizes say")
@@ -78,11 +78,12 @@ def _parse(values: Iterator[str], lanes: list[Lane]) -> None:
 def _sheet(lanes: list[Lane], job: ReadingJob) -> Sheet:
     """Take our tier of points out of the lanes, and give its details to their marks."""
     ours = (n for n in lanes if n.name.startswith(NOTES) and n.marks)
-    book = next((n for n in ours if n.marks[0].text.startswith(('{"metadata"', '["'))), None)
+    book = next((n for n in ours if n.marks[0].text.startswith(("{'metadata'", "['"))), None)
     if book is None:
         return Sheet(lanes, {}, 1e-6)
     lanes = [lane for lane in lanes if lane is not book]
-    lines = [(mark.begin, line) for mark in book.marks for line in mark.text.split("\n") if line]
+    texts = ((mark.begin, mark.text.replace("'", '"')) for mark in book.marks)
+    lines = [(time, line) for time, text in texts for line in text.split("\n") if line]
     notes = parse_notes(next((line for _, line in lines if line[0] == "{"), ""), job)
     details: dict[str, list[tuple[Mark, Row]]] = defaultdict(list)
     try:
