@@ -37,9 +37,11 @@ class Event:
     def depth(self, level: float) -> float:
         return self.sign * (level - self.base)
 
+    def phase_of(self, movement: Movement) -> str:
+        return "onset" if self.sign * movement.travel > 0 else "offset"
+
     def add(self, movement: Movement, phase: str | None = None) -> None:
-        phase = phase or ("onset" if self.sign * movement.travel > 0 else "offset")
-        self.steps.append((movement, phase))
+        self.steps.append((movement, phase or self.phase_of(movement)))
         self.amplitude = max(self.amplitude, self.depth(movement.start), self.depth(movement.stop))
         self.end, self.end_status = movement.end, "cut" if movement.end_cut else "measured"
 

@@ -1,6 +1,7 @@
 """Decides which of a part's candidate events are real, and what each is called."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
 
@@ -63,7 +64,18 @@ def find_events(
     if len(part.channels) > 1:
         others = _Spans(events)
         events = [e for e in events if not _belongs_to_another(e, others)]
-    return sorted((event for event in events if event.label), key=lambda e: (e.begin, -e.end))
+    events = sorted((event for event in events if event.label), key=lambda e: (e.begin, -e.end))
+    _settle_shifts(events)
+    return events
+
+
+def _settle_shifts(events: list[Event]) -> None:
+    """A movement shifts between two poses only if both of them turned out to be events."""
+    shifts = Counter(move for event in events for move, phase in event.steps if phase == "shift")
+    for event in events if shifts else ():
+        for number, (move, phase) in enumerate(event.steps):
+            if phase == "shift" and shifts[move] == 1:
+                event.steps[number] = move, event.phase_of(move)
 
 
 def _real(events: list[Event], channel: Channel, rotation: Floats | None) -> list[Event]:

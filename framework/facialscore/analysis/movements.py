@@ -8,12 +8,13 @@ import numpy as np
 from ..arrays import Floats, Ints
 from .channel import Channel
 from .sigmoid import HALF, MIDDLE, START, TRAVEL, Shapes, Windows, fit_windows, profile
+from .tempo import shared_tempo
 from .timeline import Timeline
+from .windows import Pool
 
-_SAMPLES = 48  # in a window; more frames than this are averaged in groups
+_TEACHERS = 600  # movements from which the shapes are learnt
 _BATCH = 1024
-_LEVEL_ERROR = 0.012  # of a stroke's travel: margins are long enough to find its levels this well,
-_MARGIN = 0.35  # up to this many seconds
+_RESOLUTION = 0.05  # of a frame: what is left of a time's deviation without any noise
 _CORRELATION = 1.25  # trackers' jitter drifts, so frames tell less than independent ones would
 
 
@@ -40,78 +41,49 @@ def time_strokes(
     counts = [len(first) for first, _ in strokes]
     if not sum(counts):
         return [[] for _ in channels]
-    timeline = channels[0].timeline
-    times = timeline.times
-    owner = np.arange(len(channels)).repeat(counts)
-    first, last = np.concatenate(strokes, axis=1)
-    low, high = np.hstack([_extent(c, *s) for c, s in zip(channels, strokes, strict=True)])
-    start, stop = np.hstack([c.smooth[np.array(s)] for c, s in zip(channels, strokes, strict=True)])
-    noise, width, usual = np.array([(c.noise, c.width, c.action.usual) for c in channels])[owner].T
-    travel, middle = stop - start, (times[first] + times[last]) / 2
-    blurred = (times[last] - times[first]) ** 2 - (3.5 * width * timeline.step) ** 2
-    half = np.maximum(0.4 * np.sqrt(blurred.clip(0)), timeline.step)
-    values = np.stack([channel.values for channel in channels])
-    known = np.stack([channel.timeline.known for channel in channels])
-
-    def windows(rows: Ints) -> Windows:
-        size = high[rows] - low[rows] + 1
-        group = -(-size // _SAMPLES)[:, None]
-        frames = low[rows, None] + group * np.arange(min(size.max(), _SAMPLES))
-        x, y, weight = np.zeros((3, *frames.shape))
-        for offset in range(group.max()):
-            frame = np.minimum(frames + offset, high[rows, None])
-            seen = (frames + offset == frame) & (offset < group) & known[owner[rows, None], frame]
-            x += seen * (times[frame] - middle[rows, None])
-            y += seen * (values[owner[rows, None], frame] - start[rows, None])
-            weight += seen
-        some = np.maximum(weight, 1)
-        x = np.where(
-            weight > 0, x / some, times[np.minimum(frames, high[rows, None])] - middle[rows, None]
-        )
-        scaled = np.stack([x / half[rows, None], y / some / travel[rows, None], weight])
-        family = (1 + usual[rows] * np.sign(travel[rows])).astype(int)
-        jitter = (noise[rows] / travel[rows]) ** 2
-        return Windows(*scaled.astype(np.float32), jitter, 0.4 * timeline.step / half[rows], family)
-
-    shapes, everything = Shapes.first_guess(3), np.arange(len(first))
-    teachers = everything[:: len(first) // _BATCH + 1]
-    rest = np.setdiff1d(everything, teachers)
-    rest = rest[(high - low)[rest].argsort()]
-    found = np.empty((7, len(first)))
+    pool = Pool.of(channels, strokes)
+    shapes, everything = Shapes.first_guess(3), np.arange(sum(counts))
+    teachers = everything[:: len(everything) // _TEACHERS + 1]
+    rest = np.delete(everything, teachers)
+    rest = rest[(pool.high - pool.low)[rest].argsort()]
+    found = np.empty((8, len(everything)))
     for rows in [teachers, *(rest[n : n + _BATCH] for n in range(0, len(rest), _BATCH))]:
-        batch = windows(rows)
-        found[:, rows] = _read_off(batch, *fit_windows(batch, shapes, learn=rows is teachers))
-    found[:2] = middle + half * found[:2]
-    found[2:4] = start + travel * found[2:4]
-    found[4] *= abs(travel) / half
-    found[5:] *= half
-    bounds = np.vstack([times[low], times[high], first, last])
-    parts = np.split(np.vstack([found, bounds]), np.cumsum(counts)[:-1], axis=1)
+        windows = pool.windows(rows)
+        found[:, rows] = _read_off(windows, *fit_windows(windows, shapes, learn=rows is teachers))
+    begin, end, *deviations = _ends(pool, *found[:2], found[5:])
+    start, stop = pool.start + pool.travel * found[2:4]
+    speed = found[4] * abs(pool.travel) / pool.half
+    columns = np.vstack([begin, end, start, stop, speed, *deviations, pool.first, pool.last])
+    parts = np.split(columns, np.cumsum(counts)[:-1], axis=1)
     return [_movements(part, c.timeline) for part, c in zip(parts, channels, strict=True)]
 
 
-def _extent(channel: Channel, first: Ints, last: Ints) -> Ints:
-    """Each stroke's window: its margins stop short of its neighbours, and of long gaps."""
-    begins, stops = channel.timeline.stretches
-    stretch = np.searchsorted(begins, first, "right") - 1
-    travel = channel.smooth[last] - channel.smooth[first]
-    needed = np.maximum((channel.noise / (_LEVEL_ERROR * travel)) ** 2, 1 + 0.4 * (last - first))
-    margin = np.minimum(needed, channel.timeline.frames(_MARGIN)).round().astype(int)
-    low = np.maximum(first - margin, begins[stretch])
-    high = np.minimum(last + margin, stops[stretch] - 1)
-    low[1:] = np.maximum(low[1:], np.minimum(last[:-1], first[1:]))
-    high[:-1] = np.minimum(high[:-1], np.maximum(first[1:], last[:-1]))
-    return np.stack([low, high])
+def _ends(pool: Pool, begin: Floats, end: Floats, covariance: Floats) -> list[Floats]:
+    """Begin, end and their deviations in seconds, from the windows' units."""
+    times, step = pool.timeline.times, pool.timeline.step
+    begin, end = pool.middle + pool.half * begin, pool.middle + pool.half * end
+    of_middle, of_half, shared = _CORRELATION**2 * pool.half**2 * covariance
+    half = np.maximum(end - begin, step / 2) / 2
+    group = 3 * pool.owner + pool.family
+    change, left = shared_tempo(begin + half, half, of_half / half**2, pool.family, group)
+    ends, deviations = [], []
+    for time, way in ((begin, -1), (end, 1)):
+        along = shared / of_half + way  # how far this end goes as the half grows
+        ends.append(time + along * half * np.expm1(change))
+        variance = abs(of_middle - shared**2 / of_half) + along**2 * of_half * left
+        deviations.append(np.sqrt(variance + (_RESOLUTION * step) ** 2))
+    begin = ends[0].clip(times[pool.low], times[pool.high] - step / 4)
+    return [begin, ends[1].clip(begin + step / 4, times[pool.high]), *deviations]
 
 
 def _read_off(windows: Windows, fit: Floats, covariance: Floats) -> Floats:
-    """Begin, end, start, stop, top speed and the ends' deviations, in the windows' units.
+    """Begin, end, start, stop, top speed and the covariance of middle and half, in the windows' units.
 
     Where the data depart from the fitted curve by more than their noise, the data have their say:
     a clear movement of any shape is timed by its own crossings.
     """
     start, travel, middle, half = fit.T[[START, TRAVEL, MIDDLE, HALF]]
-    model = profile(windows.x, fit)
+    model = profile(windows.x, fit)[0]
     seen = windows.weight > 0
     residual = seen * ((windows.y - start[:, None]) / travel[:, None] - model)
     scatter = (windows.weight * residual**2).sum(1) / np.maximum(seen.sum(1) - 4, 1)
@@ -121,10 +93,8 @@ def _read_off(windows: Windows, fit: Floats, covariance: Floats) -> Floats:
     end = middle + half + _crossing(windows.x, level, 0.95) - _crossing(windows.x, model, 0.95)
     steps = np.diff(windows.x, axis=1)
     speed = travel * (np.diff(level, axis=1) / np.where(steps > 0, steps, np.inf)).max(1)
-    both = covariance[:, MIDDLE, MIDDLE] + covariance[:, HALF, HALF]
-    spreads = [both + sign * 2 * covariance[:, MIDDLE, HALF] for sign in (-1, 1)]
-    deviations = _CORRELATION * np.sqrt(np.abs(spreads))
-    return np.vstack([begin, end, start, start + travel, speed, deviations])
+    doubts = covariance[:, [MIDDLE, HALF, MIDDLE], [MIDDLE, HALF, HALF]].T
+    return np.vstack([begin, end, start, start + travel, speed, doubts])
 
 
 def _crossing(x: Floats, level: Floats, share: float) -> Floats:
@@ -144,9 +114,7 @@ def _crossing(x: Floats, level: Floats, share: float) -> Floats:
 
 def _movements(found: Floats, timeline: Timeline) -> list[Movement]:
     """An end is cut unless known frames show the curve on both sides of it."""
-    begin, end, *measured, earliest, latest, first, last = found
-    begin = begin.clip(earliest, latest - timeline.step / 4)
-    end = end.clip(begin + timeline.step / 4, latest)
+    begin, end, *measured, first, last = found
     meeting = (end[:-1] + begin[1:]) / 2
     crossed = np.flatnonzero(end[:-1] > begin[1:])
     end[crossed] = begin[crossed + 1] = meeting[crossed]
@@ -156,7 +124,9 @@ def _movements(found: Floats, timeline: Timeline) -> list[Movement]:
     for time, frame, way in ((begin, first, -1), (end, last, 1)):
         # Still moving in the last frame that is known, it must show a whole frame of stillness.
         at_edge = ~known[frame.astype(int) + 1 + way]
-        after = np.searchsorted(timeline.times, time + way * np.where(at_edge, 1, 0.1) * timeline.step)
+        after = np.searchsorted(
+            timeline.times, time + way * np.where(at_edge, 1, 0.1) * timeline.step
+        )
         cuts.append(~(known[after] & known[after + 1]))
     starts, stops = timeline.stretches
     stretch = np.searchsorted(starts, first, "right") - 1

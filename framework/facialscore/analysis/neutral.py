@@ -20,7 +20,9 @@ from .timeline import covered, runs
 
 _EDGE_WEIGHT = 1.5
 _UNUSUAL = 2.0
-_IN_ANOTHER_POSE = 0.4  # the weight left to a frame in which a surer curve of the part is not at rest
+_IN_ANOTHER_POSE = (
+    0.4  # the weight left to a frame in which a surer curve of the part is not at rest
+)
 _BLOCK = 15.0  # seconds: neutral is found anew this often,
 _REACH = 4  # from this many blocks on each side
 _MOST_LEVELS = 400

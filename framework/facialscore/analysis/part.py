@@ -44,6 +44,11 @@ class Part:
     def fps(self) -> float:
         return 1 / self.timeline.step
 
+    @property
+    def smallest(self) -> float:
+        """The least excursion that counts as a movement."""
+        return self.channels[0].action.smallest
+
     @cached_property
     def vectors(self) -> Floats:
         """(frames, dimensions): all x, then all y; without landmarks, the curves that move."""
@@ -72,7 +77,7 @@ class Part:
     def noise(self) -> float:
         """The standard deviation of the jitter in a column of `signal`."""
         typical = np.sqrt(np.mean([jitter(each, self.timeline) ** 2 for each in self.signal.T]))
-        return max(float(typical), self.channels[0].action.smallest / 200)
+        return max(float(typical), self.smallest / 200)
 
     @cached_property
     def velocity_crossings(self) -> Ints:

@@ -42,7 +42,7 @@ class Action:
     directions: tuple[str, str] | None = None  # the words for rising and falling
 
 
-_BLINK = Bout("blink", 2, 2, -1, longest_first=0.3, longest_pause=0.2)
+_BLINK = Bout("blink", 2, 2, -1, longest_first=0.4, longest_stroke=1.0, longest_pause=0.3)
 _SPEECH = Bout("speech", 5, longest_stroke=0.4, longest_pause=0.35)
 _SIDEWAYS = ("left", "right")
 
@@ -63,7 +63,15 @@ ACTIONS: dict[str, tuple[Action, ...]] = {
     "head": (
         Action("yaw", "turn", "turn", 4, 0, 15, 0.4, bout=Bout("shake", 3), directions=_SIDEWAYS),
         Action(
-            "pitch", "up", "down", 4, 0, 15, 0.4, bout=Bout("nod", 2, first=-1), directions=("up", "down")
+            "pitch",
+            "up",
+            "down",
+            4,
+            0,
+            15,
+            0.4,
+            bout=Bout("nod", 2, first=-1),
+            directions=("up", "down"),
         ),
         Action("roll", "tilt", "tilt", 4, 0, 10, 0.4, directions=_SIDEWAYS),
         Action("forward", "forward", "back", 4, head_leak=0.3),

@@ -1,5 +1,6 @@
 """Agglomerative clustering of dynamical systems: the paper's algorithm 1."""
 
+from collections.abc import Container
 from typing import NamedTuple
 
 import numpy as np
@@ -9,17 +10,52 @@ from facialscore import Floats, Ints
 from .systems import Identify, counts, error_forms
 
 
-class Tree(NamedTuple):
-    merges: Floats  # SciPy's linkage form
-    errors: Floats  # the summed error of prediction after 0, 1, 2, ... merges
+_DISTINCT = 0.5
+_MOST_MODES = 12
 
-    def cut(self, count: int) -> Ints:
-        """The cluster of each leaf when `count` clusters are left."""
+
+class Tree(NamedTuple):
+    """The leaves are nodes 0 to n - 1, and merge k makes node n + k."""
+
+    merges: Floats  # SciPy's linkage form
+    sums: Floats  # the moments of each node
+
+    def cut(self, undone: Container[int]) -> Ints:
+        """The cluster of each leaf when the merges that made some nodes are undone."""
         leaves = len(self.merges) + 1
-        top = np.arange(2 * leaves - 1)
-        for node in reversed(range(leaves, 2 * leaves - min(count, leaves))):
-            top[self.merges[node - leaves, :2].astype(int)] = top[node]
+        top = np.arange(len(self.sums))
+        for node in reversed(range(leaves, len(top))):
+            if node not in undone:
+                top[self.merges[node - leaves, :2].astype(int)] = top[node]
         return np.unique(top[:leaves], return_inverse=True)[1]
+
+    def last(self, count: int) -> range:
+        """The merges to undo for `count` clusters."""
+        return range(len(self.sums) - count + 1, len(self.sums))
+
+    def natural(self, identify: Identify, least: float, noise: float) -> set[int]:
+        """The merges that joined different kinds of motion, from the root down.
+
+        Two clusters differ in kind if they are about as far from each other as from the longest
+        still pose. So a squint parts from rest although blinks differ far more among themselves.
+        Their distance must also exceed `least`, and be more than jitter of deviation `noise` gives.
+        """
+        leaves, frames = len(self.merges) + 1, counts(self.sums)
+        means, forms = _per_frame(self.sums), error_forms(identify(self.sums))
+        from_rest = distances(means, forms, frames[:leaves].argmax(keepdims=True))[0]
+        children, apart = self.merges[:, :2].astype(int), self.merges[:, 2]
+        evidence = apart / (1 / frames[children]).sum(1)
+        distinct = apart > np.maximum(_DISTINCT * from_rest[children].max(1), least)
+        distinct &= evidence > noise**2
+        undone: set[int] = set()
+        tops = {len(self.sums) - 1 - leaves}
+        while len(undone) < _MOST_MODES - 1 and (
+            tops := {m for m in tops if m >= 0 and distinct[m]}
+        ):
+            merge = max(tops, key=lambda merge: evidence[merge])
+            undone.add(merge + leaves)
+            tops = tops - {merge} | set(children[merge] - leaves)
+        return undone
 
 
 def _per_frame(sums: Floats) -> Floats:
@@ -38,8 +74,7 @@ def agglomerate(sums: Floats, identify: Identify) -> Tree:
     apart = distances(means, forms, slice(None))
     np.fill_diagonal(apart, np.inf)
     nodes, leaves, gone = np.arange(size), np.ones(size), np.zeros(size, bool)
-    error = (means * forms).sum(1) * counts(sums)
-    merges, errors = np.empty((size - 1, 4)), [error.sum()]
+    merges, every = np.empty((size - 1, 4)), [*sums.copy()]
     for step in range(size - 1):
         i, j = sorted(divmod(int(apart.argmin()), size))
         leaves[i] += leaves[j]
@@ -47,11 +82,10 @@ def agglomerate(sums: Floats, identify: Identify) -> Tree:
         sums[i] += sums[j]
         means[i], forms[i] = _per_frame(sums[i]), error_forms(identify(sums[i]))
         nodes[i], gone[j] = size + step, True
-        error[i], error[j] = forms[i] @ sums[i].ravel(), 0
-        errors.append(error.sum())
+        every.append(sums[i].copy())
         apart[i] = apart[:, i] = np.where(gone, np.inf, distances(means, forms, slice(i, i + 1)))[0]
         apart[i, i] = apart[j] = apart[:, j] = np.inf
-    return Tree(merges, np.array(errors))
+    return Tree(merges, np.array(every))
 
 
 def representatives(sums: Floats, identify: Identify, most: int) -> Ints:

@@ -7,13 +7,11 @@ import numpy as np
 from facialscore import Floats, Ints, Part, Segmentation
 
 from . import Options
-from .clustering import Tree, agglomerate, best_predictors, representatives
+from .clustering import agglomerate, best_predictors, representatives
 from .systems import Identify, counts, gershgorin, moments, monotonic, process_noise
 
-_TIME_CONSTANT = 1.0  # seconds: how fast a mode settles, unless its frames say otherwise
-_RIDGE = 1.0
-_EXPLAINED = 0.9
-_MOST_MODES = 12
+_TIME_CONSTANT = 1.5  # seconds: how fast a mode settles, unless its frames say otherwise
+_RIDGE = 10
 
 
 def segment(part: Part, options: Options) -> Segmentation:
@@ -26,7 +24,11 @@ def segment(part: Part, options: Options) -> Segmentation:
     identify = _identifier(part, options)
     sample = representatives(sums, identify, max(options.sample, options.modes or 0))
     tree = agglomerate(sums[sample], identify)
-    leaves = tree.cut(options.modes or _natural_count(tree))
+    if options.modes:
+        leaves = tree.cut(tree.last(options.modes))
+    else:
+        least = (_settling(part) * part.smallest) ** 2
+        leaves = tree.cut(tree.natural(identify, least, part.noise))
     modes = best_predictors(sums, identify(_pooled(sums[sample], leaves)))
     modes[sample] = leaves
     rank = np.argsort(np.argsort(-np.bincount(modes, counts(sums)), kind="stable"))
@@ -53,16 +55,14 @@ def _first_cut(part: Part, options: Options) -> Ints:
 def _identifier(part: Part, options: Options) -> Identify:
     if options.fit == "gershgorin":
         return gershgorin
-    pull = np.exp(-1 / (part.fps * _TIME_CONSTANT))
-    # Jitter alone draws F down by noise^2 / delta^2: keep that small beside 1 - pull.
-    return partial(monotonic, pull=pull, delta=_RIDGE * part.noise * np.sqrt(10 / (1 - pull)))
+    # Jitter alone draws F down by (noise / delta)^2: keep that small beside the settling.
+    delta = part.noise * np.sqrt(_RIDGE / _settling(part))
+    return partial(monotonic, pull=1 - _settling(part), delta=delta)
 
 
-def _natural_count(tree: Tree) -> int:
-    """The fewest modes that win most of the prediction that any number of them can."""
-    errors = tree.errors[::-1][:_MOST_MODES]
-    enough = errors <= errors[0] - _EXPLAINED * (errors[0] - errors.min())
-    return int(enough.argmax()) + 1
+def _settling(part: Part) -> float:
+    """The share of its way that a mode covers in a frame."""
+    return -np.expm1(-1 / (part.fps * _TIME_CONSTANT))
 
 
 def _pooled(sums: Floats, modes: Ints) -> Floats:

@@ -1,0 +1,53 @@
+"""Cuts a curve where its velocity crosses zero, with a band for the noise."""
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from .timeline import runs
+
+_STILL = 0.12  # of a run's top speed: slower than this is not part of its stroke
+_SHOULDER = 0.15  # of a whole run: a slow part that goes this far is a stroke of its own
+
+
+def blur(values: Floats, width: float) -> Floats:
+    """Gaussian smoothing; `width` is its deviation in frames."""
+    reach = int(3 * width) + 1
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / width) ** 2)
+    return np.convolve(np.pad(values.astype(float), reach, "edge"), kernel / kernel.sum(), "valid")
+
+
+def left_of_noise(width: float) -> float:
+    """The share of white noise that `blur` leaves."""
+    return float(max(1, 2 * np.sqrt(np.pi) * width) ** -0.5)
+
+
+def find_strokes(curve: Floats, free: Bools, band: float, width: float, least: float) -> Ints:
+    """(2, strokes): the first and last frames of each stroke that goes further than `least`.
+
+    `curve` was blurred by `width`. A stroke takes only steps that are `free` and beyond `band`.
+    """
+    velocity, found = np.diff(curve), []
+    for speed in (velocity, -velocity):
+        moving = free & (speed > band)
+        core = _fast(speed, moving)
+        first, last = runs(core)
+        # A stroke that only hesitates, within the noise, goes on.
+        hesitates = (first[1:] - last[:-1] <= 2 * width - 1) & free[last[:-1]]
+        joined = np.flatnonzero(hesitates & (abs(curve[first[1:]] - curve[last[:-1]]) < least / 2))
+        found += [np.stack([np.delete(first, joined + 1), np.delete(last, joined)])]
+        shoulders, whole = np.array(runs(_fast(speed, moving & ~core))), np.array(runs(moving))
+        own = whole[:, whole[0].searchsorted(shoulders[0], "right") - 1]
+        found += [shoulders[:, _travel(curve, shoulders) > _SHOULDER * _travel(curve, own)]]
+    strokes = np.hstack(found)
+    return strokes[:, _travel(curve, strokes) > least]
+
+
+def _travel(curve: Floats, strokes: Ints) -> Floats:
+    return abs(curve[strokes[1]] - curve[strokes[0]])
+
+
+def _fast(speed: Floats, moving: Bools) -> Bools:
+    """The steps of each run that are not nearly still beside its fastest."""
+    first = np.append(0, runs(moving)[0])
+    top = np.maximum.reduceat(speed * moving, first)
+    return moving & (speed > _STILL * top.repeat(np.diff(first, append=len(speed))))
