@@ -6,8 +6,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-_LOOKAHEAD = 6  # frames; encoders reorder fewer than this
-_RESTART = 2 * _LOOKAHEAD  # a timestamp this many frames back starts a new count
+_LOOKAHEAD = 4  # frames; as many as encoders commonly reorder
+_RESTART = 12  # a timestamp this many frames back starts a new count
 
 
 def timed(stamped: Iterable[tuple[float | None, T]], step: float) -> Iterator[tuple[float, T]]:

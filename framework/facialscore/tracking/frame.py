@@ -51,13 +51,7 @@ class Frame:
         """
         place = np.vstack([place, (0, 0, 1)])
         sampled = [
-            cv2.warpAffine(
-                plane,
-                _to_stored(self.size, self._turn, plane.shape[:2]) @ place,
-                size,
-                flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-                borderMode=cv2.BORDER_REPLICATE,
-            )
+            _sample(plane, _to_stored(self.size, self._turn, plane.shape[:2]) @ place, size)
             for plane in self._planes
         ]
         rgb: Any = sampled[0]
@@ -66,12 +60,27 @@ class Frame:
         return rgb if rgb.dtype == np.uint8 else np.minimum(rgb, 255).astype(np.uint8)
 
 
+def _sample(plane: NDArray[Any], place: Floats, size: tuple[int, int]) -> NDArray[Any]:
+    """The part in question is copied first: memory is read faster in rows than here and there."""
+    spans: list[slice] = []
+    for axis, (across, down, origin) in enumerate(place.tolist()):
+        across, down, last = across * size[0], down * size[1], plane.shape[1 - axis] - 1
+        low = int(min(max(origin + min(across, 0) + min(down, 0), 0), last))
+        high = int(max(origin + max(across, 0) + max(down, 0), low)) + 2
+        spans.insert(0, slice(low, high))
+        place[axis, 2] -= low
+    how = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    part = plane[tuple(spans)].copy()
+    return cv2.warpAffine(part, place, size, flags=how, borderMode=cv2.BORDER_REPLICATE)
+
+
 def _planes(picture: av.VideoFrame, bits: int) -> list[NDArray[Any]]:
     """Views of the decoder's own memory."""
+    planes: Any = picture.planes
     kind, step = (np.uint8, 1) if bits == 8 else (np.uint16, 2)
     return [
         np.ndarray((plane.height, plane.width), kind, plane, strides=(plane.line_size, step))
-        for plane in picture.planes
+        for plane in planes
     ]
 
 

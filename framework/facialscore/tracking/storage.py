@@ -61,7 +61,7 @@ def write_track(track: Track, path: StrPath) -> None:
 def _write_archive(track: Track, path: Path) -> None:
     header = {
         "version": ".".join(map(str, VERSION)),
-        "layout": track.layout and attrs.asdict(track.layout),
+        "layout": attrs.asdict(track.layout) if track.layout and track.points is not None else None,
         "signals": list(track.signals),
         "features": list(track.features),
         "metadata": track.metadata,
@@ -108,7 +108,7 @@ def _read_archive(archive: ZipFile, path: Path) -> Track:
     return Track(
         times=_array(archive, "times")[:],
         valid=_array(archive, "valid")[:],  # type: ignore[arg-type]
-        points=_array(archive, "points") if "points.npy" in archive.namelist() else None,
+        points=_array(archive, "points") if header["layout"] else None,
         layout=header["layout"] and _layout(header["layout"]),
         signals={name: _array(archive, f"signal_{n}")[:] for n, name in signals},
         features={name: _array(archive, f"feature_{n}") for n, name in features},
@@ -131,8 +131,8 @@ def _check_version(stated: str, path: Path) -> None:
 
 def _layout(described: dict[str, Any]) -> Layout:
     known = {key: described[key] for key in attrs.fields_dict(Layout) if key in described}
-    shape = {int(point): place for point, place in described["shape"].items()}
-    return Layout(**known | {"shape": shape})
+    known["shape"] = {int(point): place for point, place in described["shape"].items()}
+    return Layout(**known)
 
 
 def _array(archive: ZipFile, name: str) -> Spool:

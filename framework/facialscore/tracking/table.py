@@ -23,7 +23,7 @@ def write_table(track: Track, path: Path) -> None:
                     write_csv(table, file)
         return
     with TemporaryDirectory() as folder:
-        pieces = []
+        pieces: list[Path] = []
         for table in _tables(track):
             pieces.append(Path(folder, f"{len(pieces)}.arrow"))
             table.write_ipc(pieces[-1])

@@ -42,7 +42,7 @@ class AttentionMesh:
 
     def __init__(self, weights: Mapping[str, bytes]) -> None:
         trunk, heads, regions = (
-            derived(f"{piece}-1.cut", partial(_cut, piece, weights[MESH]))
+            derived(f"{piece}-2.cut", partial(_cut, piece, weights[MESH]))
             for piece in ("trunk", "heads", "regions")
         )
         self._trunk, self._heads = Network(trunk), Network(heads)
@@ -55,7 +55,7 @@ class AttentionMesh:
         """The face in a crop, or None if there is none."""
         place = crop.place(_PIXELS)
         image = picture.crop(place, (_PIXELS, _PIXELS))
-        coarse, face_logit, features = self._trunk(np.multiply(image, 1 / 255, dtype=np.float32))
+        coarse, face_logit, features = self._trunk(image, scale=1 / 255)
         if not face_logit.item() > 0:
             return None
         mesh = np.empty((POINTS, 3), np.float32)
@@ -97,7 +97,7 @@ class _Patch(NamedTuple):
     across: complex
     down: complex
 
-    def sample(self, features: Floats) -> Floats:
+    def sample(self, features: Floats) -> Any:
         first = self.origin / _STRIDE + (self.across + self.down - (1 + 1j)) / 2  # cell centres
         steps = self.across, self.down, first
         matrix = np.array([[step.real for step in steps], [step.imag for step in steps]])

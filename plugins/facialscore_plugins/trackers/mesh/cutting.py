@@ -4,6 +4,7 @@ import json
 from typing import Any
 
 import flatbuffers
+import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 from flatbuffers import flexbuffers
 
@@ -39,6 +40,8 @@ def _between(content: bytes, inputs: list[int], outputs: list[int]) -> bytes:
             operators.insert(0, operator)
             needed.update(operator.inputs)
 
+    _widen_slopes(model, operators)
+
     tensors, codes = sorted(needed), sorted({each.opcodeIndex for each in operators})
     for operator in operators:
         operator.opcodeIndex = codes.index(operator.opcodeIndex)
@@ -55,3 +58,16 @@ def _between(content: bytes, inputs: list[int], outputs: list[int]) -> bytes:
     builder = flatbuffers.Builder()
     builder.Finish(model.Pack(builder), b"TFL3")
     return bytes(builder.Output())
+
+
+def _widen_slopes(model: Any, operators: list[Any]) -> None:
+    """Repeat each PReLU's slopes along a row. The result is the same, in far fewer inner loops."""
+    tensors = model.subgraphs[0].tensors
+    sources = {operator.outputs[0]: operator.inputs[0] for operator in operators}
+    for operator in operators:
+        if model.operatorCodes[operator.opcodeIndex].builtinCode == schema.BuiltinOperator.PRELU:
+            image, slopes = operator.inputs
+            halves = tensors[sources[slopes]]  # stored as float16
+            *_, width, channels = tensors[image].shape
+            model.buffers[halves.buffer].data = np.tile(model.buffers[halves.buffer].data, width)
+            tensors[slopes].shape = halves.shape = [1, width, channels]

@@ -60,7 +60,7 @@ def _views(width: int, height: int) -> Iterator[Square]:
     side = float(max(width, height))
     yield Square(width / 2, height / 2, side)
     while side > _FINEST_TILE:
-        side /= 2.5
+        side = max(side / 2.5, _FINEST_TILE)
         for y in _centres(height, side):
             yield from (Square(x, y, side) for x in _centres(width, side))
 

@@ -5,8 +5,11 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from ai_edge_litert.interpreter import Interpreter
+from numpy.typing import NDArray
 
 from facialscore import Floats
 
@@ -20,15 +23,19 @@ class Network(threading.local):
         with _starting, _silence():
             self._interpreter = Interpreter(model_content=model, num_threads=1)
             self._interpreter.allocate_tensors()
-        self._inputs = [each["index"] for each in self._interpreter.get_input_details()]
-        self._outputs = [each["index"] for each in self._interpreter.get_output_details()]
+        tensor = self._interpreter.tensor
+        self._inputs = [tensor(each["index"]) for each in self._interpreter.get_input_details()]
+        self._outputs = [tensor(each["index"]) for each in self._interpreter.get_output_details()]
 
-    def __call__(self, *inputs: Floats) -> list[Floats]:
-        """Inputs and outputs are without the batch axis."""
-        for index, values in zip(self._inputs, inputs, strict=True):
-            self._interpreter.set_tensor(index, values[None])
+    def __call__(self, *inputs: NDArray[Any], scale: float = 1) -> list[Floats]:
+        """Inputs and outputs are without the batch axis. Inputs are multiplied by `scale`.
+
+        The outputs are the interpreter's own memory: let go of them before the next call.
+        """
+        for tensor, values in zip(self._inputs, inputs, strict=True):
+            np.multiply(values, np.float32(scale), out=tensor()[0])
         self._interpreter.invoke()
-        return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+        return [tensor()[0] for tensor in self._outputs]
 
 
 @contextmanager

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _LOOK_EVERY = 0.25  # seconds
 _LOOK_ON = 0.5  # seconds after the first sight, for someone whom that frame missed
 SAME_PLACE = 0.3  # of a crop's side: two heads cannot be nearer
+_DOUBT = 0.5  # of a side: the others' head start for a face, once the subject is out of view
 
 
 class People(NamedTuple):
@@ -31,8 +32,9 @@ class People(NamedTuple):
         only if no one else who is unaccounted for was last seen nearer to it.
         """
         places = [self.subject, *self.others]
+        doubt = 0 if self.in_view else _DOUBT
         pairs = sorted(
-            (place.distance(face) + abs(math.log(place.side / face.side)), person, number)
+            (_unlikeness(place, face) + (0 if person else doubt), person, number)
             for person, place in enumerate(places)
             for number, face in enumerate(faces)
         )
@@ -60,6 +62,10 @@ class People(NamedTuple):
             and len(self.others) == len(other.others)
             and all(map(lambda a, b: a.distance(b) < SAME_PLACE, self.others, other.others))
         )
+
+
+def _unlikeness(place: Square, face: Square) -> float:
+    return place.distance(face) + abs(math.log(place.side / face.side))
 
 
 def choose_subject(video: Video, follower: "Follower", face: int | None) -> People | None:

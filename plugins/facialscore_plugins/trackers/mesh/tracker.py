@@ -25,7 +25,7 @@ _AT_ONCE = 4  # stretches
 _MOST_FRAMES, _MOST_BYTES = 64, 64 << 20  # of a stretch
 _RUN_UP = 3  # frames before a stretch, in which its guess improves
 _GOOD_GUESS = 0.01  # of a crop's side; crops change as much from frame to frame
-_COUNT_EVERY = 10  # seconds between looks for people who came later
+_COUNT_EVERY = 20  # seconds between looks for people who came later
 
 
 class _Stretch(NamedTuple):
