@@ -25,6 +25,7 @@ EXPECTED = [("brows", 1.5, 62.25, "up"), ("eyes", 3, 4, "shut")]
         "eyes\t00:00:03.000\t00:00:04.000\tshut\n",
         # ELAN's column for each tier
         "Begin Time - msec\tEnd Time - msec\tbrows\teyes\n1500\t62250\tup\t\n3000\t4000\t\tshut\n",
+        "End Time - msec\tBegin Time - msec\tbrows\teyes\n62250\t1500\tup\t\n4000\t3000\t\tshut\n",
         "Anfangszeit - ss.msec\tDauer - ss.msec\tbrows\teyes\n1.5\t60.75\tup\t\n3.0\t1.0\t\tshut\n",
     ],
 )
@@ -36,6 +37,10 @@ def test_elan_values_that_are_numbers_or_hold_quotes(load_text, rows):
     assert rows(load_text("AU\t\t1.0\t2.5\t12\n")) == [("AU", 1, 2.5, "12")]
     text = 'a\t\t1.0\t2.0\tso "well\na\t\t3.0\t4.0\tthen" he\n'
     assert [row[3] for row in rows(load_text(text))] == ['so "well', 'then" he']
+
+
+def test_a_quotation_at_the_start_of_an_elan_value(load_text, rows):
+    assert rows(load_text('a\t\t1.0\t2.0\t"So" he said "no"\n'))[0][3] == '"So" he said "no"'
 
 
 def test_elan_exports_of_several_files(load_text):
@@ -77,6 +82,15 @@ def test_phases_without_numbers_make_events(load_text):
     events = load_text("\n".join(["tier,begin,end,label,phase", *lines])).events
     times = events.select("begin", "onset_end", "offset_begin", "end")
     assert times.rows() == [(0, 1, 2, 3), (3, 4, 4, 5)]
+
+
+def test_numbers_that_are_no_events_can_be_saved(tmp_path):
+    row = {"subject": 12, "tier": "a", "begin": 0, "end": 1, "label": "x", "event": 3}
+    pl.DataFrame([row]).write_parquet(tmp_path / "a.parquet")
+    with pytest.warns(FacialScoreWarning, match="event_imported"):
+        facialscore.load(tmp_path / "a.parquet").save(tmp_path / "a.score.json")
+    score = facialscore.load(tmp_path / "a.score.json")
+    assert score.tiers["a"].subject == "12" and score.intervals["event_imported"][0] == 3
 
 
 def test_a_column_with_another_meaning_is_kept(load_text):
@@ -138,6 +152,11 @@ def test_boris(load_text, rows, text):
     assert sorted(rows(score)) == expected
     assert (score.recording, score.metadata) == ("play", {"age": 4})
     assert (score.tiers["child"].end, score.tiers["child"].fps) == (60, 25)
+
+
+def test_tables_without_rows(load_text):
+    for text in (boris(*OLD), "tier,begin,end,label\n"):
+        assert load_text(text).intervals.is_empty()
 
 
 def test_boris_states_without_a_partner(load_text, rows):

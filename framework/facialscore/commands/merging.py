@@ -46,7 +46,7 @@ def merge(
     if not all(math.isfinite(offset) and abs(offset) < 1e8 for offset in offsets):
         raise FacialScoreError("An offset is a number of seconds, such as -1.5.")
     studies = [as_study(source) for source in sources]
-    single = all(len(study) == 1 for study in studies) and not all(map(_is_folder, sources))
+    single = all(len(study) == 1 for study in studies) and not any(map(_is_folder, sources))
     groups: dict[str, list[Source]] = {}
     for number, study in enumerate(studies):
         prefix, offset = prefixes[number] if prefixes else "", offsets[number] if offsets else 0.0

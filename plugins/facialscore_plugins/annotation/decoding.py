@@ -1,7 +1,9 @@
 """Reads a sheet as a score. A file that we did not write is a sheet without notes."""
 
+import gc
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import count, pairwise
 from typing import Any
 
@@ -26,6 +28,18 @@ from .sheet import INNER, NOTES, Lane, Row, Sheet, unused
 _TABLES = {"events": "events", "modes": "mode_runs"}
 _WORKING = ("was", "retyped", "shift")
 _LATEST = 1e9  # seconds: the score file's limit
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Reading makes many small objects and no cycles. Looking for cycles would double its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def parse_notes(text: str, job: ReadingJob) -> dict[str, Any]:
@@ -64,7 +78,7 @@ def decode(sheet: Sheet, job: ReadingJob, origin: float = 0.0, **provenance: Any
         tiers,
         **tables,
         metadata=sheet.notes.get("metadata", {}),
-        provenance=provenance,
+        provenance=provenance | ({"observed": "stated"} if sheet.notes.get("observed") else {}),
         inputs=(job.path,),
     )
 

@@ -55,7 +55,9 @@ def encode(score: Score, what: str, limits: Limits) -> Sheet:
         }
         for name, tier in score.tiers.items()
     }
-    notes = {"metadata": score.metadata, "tiers": tiers, "lanes": places}
+    notes: Row = {"metadata": score.metadata, "tiers": tiers, "lanes": places}
+    if score.provenance.get("observed") or any(tier.tracked for tier in score.tiers.values()):
+        notes["observed"] = "stated"
     return Sheet(lanes, notes, limits.grain / 1e6)
 
 

@@ -45,7 +45,9 @@ def read(job: ReadingJob, options: object) -> Score | Study:
     rows = rows.with_columns(seconds(rows, name, job) for name in ("begin", "end") if name in rows)
     refuse(rows, pl.col("begin").is_null(), job.path, "the time is missing. Fill it in.")
     media = {name: _media(each) for (name,), each in rows.group_by("recording")}
-    if "end" not in rows:
+    if rows.is_empty():
+        rows = rows.with_columns(end="begin")
+    elif "end" not in rows:
         rows = _paired(rows, {name: each[1] for name, each in media.items()}, job)
     unused = [each.name for each in rows if each.null_count() == len(rows) > 0]
     rows = rows.drop("kind", "length", "origin", "fps", *set(unused) - {"end"}, strict=False)

@@ -11,7 +11,7 @@ from xml.parsers import expat
 
 from facialscore import FacialScoreError, ReadingJob, Score, warn
 
-from ...annotation.decoding import damaged, decode, parse_notes
+from ...annotation.decoding import damaged, decode, parse_notes, uncollected
 from ...annotation.edits import parse_details
 from ...annotation.sheet import DETAILS, NOTES, Lane, Mark, Row, Sheet
 from ..delimited import unpacked
@@ -19,6 +19,7 @@ from .elan_times import spans_of
 from .recognition import as_text
 
 
+@uncollected()
 def read(job: ReadingJob, options: object) -> Score:
     root = _document(job.path)
     properties = {each.get("NAME"): each.text or "" for each in root.iterfind("HEADER/PROPERTY")}

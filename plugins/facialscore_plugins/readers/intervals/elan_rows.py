@@ -13,7 +13,7 @@ from attrs import evolve
 
 from ..delimited import Delimited, peek
 
-_TIME = re.compile(r"\d+([.,]\d+)?|\d+:\d\d:\d\d([.,:;]\d+)?")
+_TIME = re.compile(r"\d+([.,]\d+([eE][-+]?\d+)?)?|\d+:\d\d:\d\d([.,:;]\d+)?")
 _FORMATS = {"timecode": r":.*:.*[:;]", "clock": ":", "seconds": "[.,]", "milliseconds": ""}
 _EXACT_FIRST = ("seconds", "milliseconds", "clock", "timecode")
 _MOST = 0.8  # of the rows must fit, so that the reader can name one that does not
@@ -43,7 +43,8 @@ def find_rows(path: Path) -> Rows | None:
         for first in (2, 1):
             times = range(first, first + size)
             if times.stop < len(columns) and all(formats[n] for n in times):
-                if not _TIME.fullmatch(columns[first][0]) or any(formats[times.stop + 1 :]):
+                named = not any(_TIME.fullmatch(columns[n][0]) for n in times)
+                if named or any(formats[times.stop + 1 :]):
                     continue  # a header, or a table of measurements
                 if found := _span(times, columns, formats):
                     return Rows(table, first, *found[:2], times.stop, found[2])

@@ -1,5 +1,6 @@
 """ELAN's tab-delimited export: a row for each annotation, or a column for each tier."""
 
+import re
 from pathlib import PureWindowsPath
 
 import polars as pl
@@ -7,13 +8,15 @@ from attrs import evolve
 
 from facialscore import FacialScoreError, ReadingJob, Score, Study, Tier
 
-from ..delimited import Delimited, key
+from ..delimited import Delimited, key, unpacked
 from .assembly import assemble, study_of
 from .cells import seconds
 from .elan_rows import Rows, find_rows
-from .recognition import ELAN_TIME, elan_header, with_header
+from .recognition import ELAN_TIME, as_text, elan_header, with_header
 
 _RATES = {"pal": 25.0, "pal50": 50.0, "ntsc": 29.97}
+_WORDS = {"begin": "begin|anfang|départ|inici", "end": "end|fin", "duration": "dur|dauer"}
+_QUOTED = re.compile(r'(?<![^\t\n]) *"(?:[^"\t]|"")*+" *(?![^\t\r\n])')
 _FILES = ("file", "filename")
 _FORMATS = ("ssmsec", "msec", "hhmmssms", *_RATES)  # the most exact first
 
@@ -29,14 +32,10 @@ def read(job: ReadingJob, options: object) -> Score | Study:
 
 
 def _cells(table: Delimited) -> pl.DataFrame:
-    """ELAN quotes no cell of a .txt file, so a quotation mark there is part of the text."""
-    try:
-        cells = table.cells()
-        if not any(each.str.contains("\n").any() for each in cells.drop("line")):
-            return cells
-    except FacialScoreError:
-        pass
-    return evolve(table, quote=None).cells() if table.separator == "\t" else table.cells()
+    """ELAN quotes no cell of a .txt file, so stray quotation marks there are part of the text."""
+    with unpacked(table.path) as file:
+        stray = '"' in _QUOTED.sub("", as_text(file.read(), "replace"))
+    return (evolve(table, quote=None) if stray and table.separator == "\t" else table).cells()
 
 
 def _recording(cells: pl.Series) -> pl.Series:
@@ -50,16 +49,7 @@ def _columns_of_tiers(table: Delimited, job: ReadingJob) -> Score | Study:
     for place, name in enumerate(table.names):
         if found := ELAN_TIME.fullmatch(name):
             times.setdefault(key(found[1]), {})[key(found[2])] = str(place)
-    if len(times) < 2:
-        raise FacialScoreError(f"{job.path} has one time a row. Export begin and end times.")
-    spans = []
-    for formats in list(times.values())[:2]:
-        best = min(formats, key=_FORMATS.index)
-        scale = 1000 if best == "msec" else 1
-        spans.append(seconds(cells, formats[best], job, scale, _RATES.get(best)))
-    (begin, end), (first, second, *_) = spans, times
-    if second.startswith(("dur", "dauer")):
-        begin, end = (begin - end, begin) if first.startswith("end") else (begin, begin + end)
+    begin, end = _span(cells, times, job)
     others = {
         name: cells[str(place)]
         for place, name in enumerate(table.names)
@@ -83,6 +73,22 @@ def _columns_of_tiers(table: Delimited, job: ReadingJob) -> Score | Study:
         header.tiers.clear()
         header.tiers.update(in_order)
     return study.scores[0] if len(study) == 1 else study
+
+
+def _span(
+    cells: pl.DataFrame, times: dict[str, dict[str, str]], job: ReadingJob
+) -> tuple[pl.Series, pl.Series]:
+    """`times` has each time's columns by format. A word that we do not know goes by its place."""
+    found = {}
+    for (word, formats), usual in zip(times.items(), _WORDS, strict=False):
+        role = next((role for role, pattern in _WORDS.items() if re.search(pattern, word)), usual)
+        best = min(formats, key=_FORMATS.index)
+        scale = 1000 if best == "msec" else 1
+        found[role] = seconds(cells, formats[best], job, scale, _RATES.get(best))
+    if len(found) < 2:
+        raise FacialScoreError(f"{job.path} has one time a row. Export begin and end times.")
+    begin = found["begin"] if "begin" in found else found["end"] - found["duration"]
+    return begin, found["end"] if "end" in found else begin + found["duration"]
 
 
 def _rows_of_annotations(layout: Rows, job: ReadingJob) -> Score | Study:

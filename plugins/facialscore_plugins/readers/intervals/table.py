@@ -120,11 +120,18 @@ def _own_columns(rows: pl.DataFrame, job: ReadingJob) -> pl.DataFrame:
     """Check the columns that a score defines. One that means something else gets another name."""
     if "label" not in rows and "event" in rows and typed(rows["event"]).dtype == pl.String:
         rows = rows.rename({"event": "label"})
+    rows = rows.with_columns(pl.col("^subject$").cast(pl.String))
+    phased = "phase" in rows and _as_own(rows["phase"], pl.String) is not None
+    has_events = bool({CARRIED, "peak"} & set(rows.columns)) or (
+        phased and rows["phase"].null_count() < len(rows)
+    )
     for cells in rows.select(pl.exclude("recording", "subject", "tier", "label", "begin", "end")):
         name, kind = cells.name, _KINDS.get(cells.name)
         if kind is None:
             rows = rows.with_columns(typed(cells))
-        elif (own := _as_own(cells, kind)) is not None:
+        elif (own := _as_own(cells, kind)) is not None and (
+            name != "event" or has_events or own.null_count() == len(own)
+        ):
             rows = rows.with_columns(own)
         elif name.endswith("_status"):
             odd = ~cells.cast(pl.String).str.to_lowercase().is_in(STATUSES)

@@ -9,7 +9,7 @@ import orjson
 
 from facialscore import FacialScoreError, ReadingJob, Score, warn
 
-from ...annotation.decoding import damaged, decode, parse_notes
+from ...annotation.decoding import damaged, decode, parse_notes, uncollected
 from ...annotation.edits import checked
 from ...annotation.sheet import NOTES, Lane, Mark, Row, Sheet
 from ..delimited import unpacked
@@ -21,6 +21,7 @@ _VALUE = re.compile(
 )
 
 
+@uncollected()
 def read(job: ReadingJob, options: object) -> Score:
     with unpacked(job.path) as file:
         data = file.read()
@@ -39,7 +40,8 @@ def read(job: ReadingJob, options: object) -> Score:
         raise FacialScoreError(
             f"{job.path} is damaged {place}: {cause}. Save it again from Praat."
         ) from None
-    return decode(_sheet(lanes, job), job, observed="stated")
+    sheet = _sheet(lanes, job)
+    return decode(sheet, job) if sheet.notes else decode(sheet, job, observed="stated")
 
 
 def _string(value: str) -> str:
