@@ -103,12 +103,13 @@ def test_a_lost_face_is_never_swapped_for_the_other(pair, tmp_path, face, hidden
     assert (track.points[:][track.valid, NOSE, 0] // 360 == face).all()
 
 
-def test_someone_who_came_later_does_not_take_over(pair, tmp_path):
+@pytest.mark.parametrize("stays", [45, 75])
+def test_someone_who_came_later_does_not_take_over(pair, tmp_path, stays):
     images = pair.copy()
-    images[:30, :, 360:] = images[45:, :, :360] = 0
+    images[:30, :, 360:] = images[stays:, :, :360] = 0
     with pytest.warns(FacialScoreWarning, match="More faces appear later"):
         track = facialscore.track(write(tmp_path / "a.mp4", images))
-    assert track.valid.tolist() == [True] * 45 + [False] * 30
+    assert track.valid.tolist() == [True] * stays + [False] * (75 - stays)
 
 
 def test_a_lone_face_is_followed_across_a_cut(pair, tmp_path):

@@ -27,7 +27,7 @@ def write_table(track: Track, path: Path) -> None:
         for table in _tables(track):
             pieces.append(Path(folder, f"{len(pieces)}.arrow"))
             table.write_ipc(pieces[-1])
-        pl.scan_ipc(pieces, glob=False).sink_parquet(path, row_group_size=2048)
+        pl.scan_ipc(pieces, glob=False).sink_parquet(path, statistics=False, row_group_size=4096)
 
 
 def _tables(track: Track) -> Iterator[pl.DataFrame]:

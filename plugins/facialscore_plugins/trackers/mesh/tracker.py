@@ -22,6 +22,7 @@ from .square import Picture
 from .weights import load_weights
 
 _AT_ONCE = 4  # stretches
+_HUGE_FRAME = 10 << 20  # bytes; two stretches of such frames keep up with their decoder
 _MOST_FRAMES, _MOST_BYTES = 64, 64 << 20  # of a stretch
 _RUN_UP = 3  # frames before a stretch, in which its guess improves
 _GOOD_GUESS = 0.01  # of a crop's side; crops change as much from frame to frame
@@ -68,37 +69,40 @@ class _Relay:
     def __init__(self, follower: Follower, people: People) -> None:
         self._follower, self._people = follower, people
         self.met_others = bool(people.others)
+        self._counted = 0.0
 
     def track(self, pictures: Iterable[Picture]) -> Iterator[tuple[float, Floats | None]]:
         running: deque[tuple[_Stretch, Future[_Result]]] = deque()
         with ThreadPoolExecutor(min(_AT_ONCE, os.cpu_count() or 1), "mesh") as pool:
             for stretch in _stretches(pictures):
                 running.append((stretch, pool.submit(self._attempt, stretch, self._people)))
-                if len(running) == _AT_ONCE:
+                huge = stretch.pictures[0].nbytes > _HUGE_FRAME
+                while len(running) >= (2 if huge else _AT_ONCE):
                     yield from self._finish(*running.popleft())
             while running:
-                yield from self._finish(*running.popleft())
+                yield from self._finish(*running.popleft(), final=not running)
 
     def _attempt(self, stretch: _Stretch, earlier: People) -> _Result:
         start = self._follower.guess(stretch.before, earlier) if stretch.before else earlier
         return _Result(start, *self._follower.follow(*stretch, start))
 
     def _finish(
-        self, stretch: _Stretch, attempt: Future[_Result]
+        self, stretch: _Stretch, attempt: Future[_Result], final: bool = False
     ) -> Iterator[tuple[float, Floats | None]]:
         start, points, end = attempt.result()
         if not start.agrees(self._people, _GOOD_GUESS):
             points, end = self._follower.follow(*stretch, self._people)
         self._people = end
-        self.met_others = self.met_others or bool(end.others) or self._has_company(stretch, end)
+        self.met_others |= bool(end.others)
+        last = stretch.pictures[-1]
+        if final or last.time > self._counted + _COUNT_EVERY:
+            self._counted = last.time
+            self.met_others = self.met_others or self._has_company(last)
         return zip((picture.time for picture in stretch.pictures), points, strict=True)
 
-    def _has_company(self, stretch: _Stretch, people: People) -> bool:
-        first, last = (stretch.before or stretch.pictures)[0], stretch.pictures[-1]
-        if first.time // _COUNT_EVERY == last.time // _COUNT_EVERY:
-            return False
-        crops = [fit.crop for fit in self._follower.survey(last)]
-        return any(crop.distance(people.subject) > SAME_PLACE for crop in crops)
+    def _has_company(self, picture: Picture) -> bool:
+        crops = [fit.crop for fit in self._follower.survey(picture)]
+        return any(crop.distance(self._people.subject) > SAME_PLACE for crop in crops)
 
 
 def _stretches(pictures: Iterable[Picture]) -> Iterator[_Stretch]:
