@@ -8,8 +8,10 @@ from itertools import accumulate
 import numpy as np
 
 from ..arrays import Floats
+from .bouts import find_bouts
 from .channel import Channel
-from .events import Event, find_bouts, find_excursions
+from .events import Event
+from .excursions import find_excursions
 from .movements import Movement
 from .part import Part
 from .pose_effects import leak_rate
@@ -19,9 +21,10 @@ _BLINK_DEPTH = 0.18  # of the eye's neutral aperture
 _CLOSED = 0.6
 _SMILE_LIFT = 0.2  # of the widening: corners that rise less than this only stretch
 _LEAST_LIFT = 0.018  # face units
-_BRIEFEST_SMILE = 0.35
+_BRIEFEST_SMILE = 0.2  # seconds near its height
 _SYLLABLE = 0.6  # seconds: shorter shapes of the mouth during speech are the speech
 _TOGETHER = 0.15  # seconds: onsets this near are one movement
+_LASTING = 1.0  # seconds
 _ONE_SIDED = 0.5
 
 
@@ -84,11 +87,7 @@ def _real(events: list[Event], channel: Channel, rotation: Floats | None) -> lis
     least = np.full(len(events), channel.threshold)
     if events and rotation is not None and action.head_leak:
         rate = min(action.head_leak, 2 * leak_rate(channel.smooth, rotation, timeline))
-        spans = [(e.begin, e.onset.end if e.onset and not e.cycles else e.end) for e in events]
-        wider = np.add(spans, (-_TOGETHER, _TOGETHER))
-        first, last = np.searchsorted(timeline.times, wider).clip(0, len(timeline.times) - 1).T
-        frames = np.linspace(first, last, 9).round().astype(int)
-        turn = np.linalg.norm(np.ptp(rotation[:, frames], axis=1), axis=0)
+        turn = _head_turn(events, rotation, timeline.times)
         least = np.hypot(least, rate * turn)
     return [
         event
@@ -96,6 +95,21 @@ def _real(events: list[Event], channel: Channel, rotation: Floats | None) -> lis
         if event.amplitude >= smallest
         and (event.end - event.begin >= action.briefest or event.end_status == "cut")
     ]
+
+
+def _head_turn(events: list[Event], rotation: Floats, times: Floats) -> Floats:
+    """How far the head turns as each event sets in; for a long one, only as far as it stays so."""
+    begin, end = np.array([(event.begin, event.end) for event in events]).T
+    risen = [e.end if e.cycles or not (onset := e.onset) else onset.end for e in events]
+
+    def poses(first: Floats, last: Floats) -> Floats:
+        return rotation[:, times[:-1].searchsorted(np.linspace(first, last, 9))]
+
+    early = poses(begin - _TOGETHER, np.add(risen, _TOGETHER))
+    turn = np.linalg.norm(np.ptp(early, axis=1), axis=0)
+    stays = np.median(np.linalg.norm(poses(begin, end) - early[:, :1], axis=0), axis=0)
+    lasting = (end - begin > _LASTING) & [not event.cycles for event in events]
+    return np.where(lasting, np.minimum(turn, stays), turn)
 
 
 def _refine(event: Event, part: Part, kind: str) -> None:
@@ -121,7 +135,7 @@ def _refine(event: Event, part: Part, kind: str) -> None:
         one_sided = min(left, right) < _ONE_SIDED * max(left, right)
         event.side = "both" if not one_sided else "left" if left > right else "right"
     if event.label == "smile":
-        brief = event.end - event.begin < _BRIEFEST_SMILE and event.end_status != "cut"
+        brief = high.sum() < part.timeline.frames(_BRIEFEST_SMILE) and event.end_status != "cut"
         least = max(_SMILE_LIFT * gain("width"), _LEAST_LIFT * (1 if event.side == "both" else 0.5))
         if brief or ("lift" in part.curves and gain("lift") < least):
             event.label = "stretch"

@@ -96,7 +96,9 @@ def _estimate(channel: Channel, trust: Floats) -> Floats:
     if not len(frames):
         return np.full(len(still), channel.typical)
     first, stop = runs(still)
-    weight = np.sqrt(timeline.step / (stop - first)).repeat(stop - first)
+    every = timeline.frames(0.1) if len(frames) > _SAMPLE else 1
+    frames, lengths = frames[::every], (stop - first).repeat(stop - first)[::every]
+    weight = every * np.sqrt(timeline.step / lengths)
     weight[[0, -1]] += _EDGE_WEIGHT
     weight *= trust[frames]
     values = channel.smooth[frames]
@@ -104,7 +106,8 @@ def _estimate(channel: Channel, trust: Floats) -> Floats:
     step = max(channel.threshold / 6, span / _MOST_LEVELS)
     bins = np.rint((values - low) / step).astype(int)
     levels = low + step * np.arange(bins.max() + 1)
-    blocks = frames // timeline.frames(_BLOCK)
+    blocks = ((timeline.times[frames] - timeline.times[0]) / _BLOCK).astype(int)
+    seen, blocks = np.unique(blocks, return_inverse=True)
 
     def nearby(amounts: Floats) -> Floats:
         """(blocks, levels): the sums within reach of each block."""
@@ -119,6 +122,5 @@ def _estimate(channel: Channel, trust: Floats) -> Floats:
     mass, moment = nearby(weight), nearby(weight * values)
     cost = mass @ charge + 0.5 * ((levels - channel.typical) / action.spread) ** 2
     best = near[np.where(mass > 1e-9, cost, np.inf).argmin(1)]
-    seen = np.unique(blocks)
-    neutral = (best * moment).sum(1)[seen] / (best * mass).sum(1)[seen]
-    return np.interp(np.arange(len(still)), (seen + 0.5) * timeline.frames(_BLOCK), neutral)
+    neutral = (best * moment).sum(1) / (best * mass).sum(1)
+    return np.interp(timeline.times, timeline.times[0] + (seen + 0.5) * _BLOCK, neutral)

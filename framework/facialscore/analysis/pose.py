@@ -14,6 +14,7 @@ from ..tracking.track import Track
 from .template import complete, mirror, used_points
 
 _CHUNK = 2048  # frames: small enough to stay in the processor's cache
+_TURNED = 15  # degrees of yaw from which the eyes, rather than the camera, give the width
 _NO_FACE = 0.22  # face units: points whose root mean square distance from a face exceeds this
 
 
@@ -68,9 +69,10 @@ def remove_pose(track: Track, places: Ints, frames: int, mirrored: bool) -> Face
             )
         scales = np.linalg.norm(camera, axis=1)
         stretch, unit = _eye_span(layout, rows, points, found)
-        points[0] /= stretch * unit
         points[1] *= np.median((scales[1] / scales[0])[found]) / unit
         head = _head(camera / scales[:, None], scales.mean(0) * unit, centre, found)
+        turned = np.square(head["yaw"] / _TURNED).clip(0, 1)
+        points[0] /= unit * (1 + turned * (stretch - 1))
         view = _solve(camera, camera[:, 2])
 
     def spaced(values: Floats) -> Floats:

@@ -1,12 +1,14 @@
 """The steps from a track to a score."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
+from attrs import evolve
 
 from ..arrays import Bools, Floats, Ints
-from ..errors import FacialScoreError
+from ..errors import FacialScoreError, unknown_name
 from ..model.curves import Curve, Packed, clock
 from ..model.score import Score
 from ..model.tiers import Modes, Neutral, Tier
@@ -16,7 +18,7 @@ from .events import Event
 from .labels import find_events
 from .measures import excursion
 from .movements import time_strokes
-from .neutral import Rest, Reference, find_rest
+from .neutral import Reference, Rest, find_rest
 from .part import Part
 from .parts import divide
 from .segmentation import Segmentation
@@ -33,15 +35,19 @@ def score_track(
     parts: Sequence[str] = (),
     neutral: Reference = None,
     mirrored: bool = False,
+    smallest: Mapping[str, float] | None = None,
 ) -> Score:
     if not track.valid.any():
         raise FacialScoreError("No frame has a face or a value. Check the tracker's output.")
     divided, rotation = divide(track, parts, mirrored)
+    _set_smallest(divided, smallest or {})
     rests = [find_rest(part, neutral) for part in divided]
     for part, rest in zip(divided, rests, strict=True):
         _add_excursions(part, rest)
-    cuts = [segment(part) if part.known.sum() > 1 else Segmentation([0], [0]) for part in divided]
-    events = _events(divided, cuts, rests, rotation)
+    with ThreadPoolExecutor(1) as background:
+        curves = background.submit(_curves, divided)
+        cuts = [segment(p) if p.known.sum() > 1 else Segmentation([0], [0]) for p in divided]
+        events = _events(divided, cuts, rests, rotation)
 
     tiers, tables, number = [], [], 0
     for part, cut, rest in zip(divided, cuts, rests, strict=True):
@@ -51,16 +57,39 @@ def score_track(
         tables.append([table.with_columns(tier=pl.lit(part.name)) for table in named])
         tiers.append(_tier(part, track, rest, _modes(cut, segmenter)))
         number += len(own)
-    times = clock(divided[0].times)
-    curves = {
-        f"{part.name}.{name}" if name else part.name: Curve(
+    intervals, all_events, runs = (pl.concat(each) for each in zip(*tables, strict=True))
+    origin = track.metadata, track.provenance, track.inputs
+    return Score(recording, tiers, intervals, all_events, runs, curves.result(), *origin)
+
+
+def _set_smallest(parts: list[Part], smallest: Mapping[str, float]) -> None:
+    """Put the user's least excursions in place of the vocabulary's."""
+    places = {
+        _curve_name(part, channel.action.curve): (part, number)
+        for part in parts
+        for number, channel in enumerate(part.channels)
+    }
+    for name, size in smallest.items():
+        if name not in places:
+            raise unknown_name("curve with events named", name, places)
+        part, number = places[name]
+        old = part.channels[number]
+        part.channels[number] = evolve(old, action=evolve(old.action, smallest=size))
+
+
+def _curve_name(part: Part, curve: str) -> str:
+    return f"{part.name}.{curve}" if curve else part.name
+
+
+def _curves(parts: list[Part]) -> dict[str, Curve]:
+    times = clock(parts[0].times)
+    return {
+        _curve_name(part, name): Curve(
             _unit(part, name), times, Packed.of(np.where(part.known, values, np.nan))
         )
-        for part in divided
+        for part in parts
         for name, values in part.curves.items()
     }
-    stacked = [pl.concat(each, how="diagonal") for each in zip(*tables, strict=True)]
-    return Score(recording, tiers, *stacked, curves, track.metadata, track.provenance, track.inputs)
 
 
 def _add_excursions(part: Part, rest: Rest) -> None:

@@ -138,7 +138,7 @@ def mode_table(cut: Segmentation, timeline: Timeline) -> pl.DataFrame:
 def with_modes(intervals: pl.DataFrame, runs: pl.DataFrame) -> pl.DataFrame:
     """Give each interval the mode that covers most of it."""
     if runs.is_empty():
-        return intervals
+        return intervals.with_columns(mode=pl.lit(None, pl.Int64))
     edges = np.append(intervals["begin"].to_numpy(), intervals["end"][-1])
     starts, modes = runs["begin"].to_numpy(), runs["mode"].to_numpy()
     times = np.union1d(edges, starts)

@@ -1,6 +1,8 @@
 """Frame times, and the gaps in what is known of them."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from attrs import frozen
@@ -40,6 +42,11 @@ class Timeline:
     times: Floats
     known: Bools
     step: float
+
+    @cached_property
+    def seconds(self) -> Sequence[float]:
+        """The times again, for looking up one at a time."""
+        return cast(Sequence[float], memoryview(self.times))
 
     @cached_property
     def edges(self) -> Floats:

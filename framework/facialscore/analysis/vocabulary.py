@@ -50,7 +50,7 @@ _SIDEWAYS = ("left", "right")
 ACTIONS: dict[str, tuple[Action, ...]] = {
     "mouth": (
         Action("width", "smile", "pucker", 0.04, 1, 0.05, 0.003),
-        Action("opening", "open", "press", 0.025, 1, 0.03, 0.002, briefest=0.1, bout=_SPEECH),
+        Action("opening", "open", "press", 0.025, 1, 0.03, 0.003, briefest=0.1, bout=_SPEECH),
         Action("lift", None, "frown", 0.022, 1, 0.03, 0.002),
     ),
     "corner": (Action("reach", "pull", "pucker", 0.025, 1, 0.04, 0.003),),

@@ -10,7 +10,7 @@ from .channel import Channel
 from .sigmoid import Windows
 from .timeline import Timeline
 
-_SAMPLES = 48  # in a window; more frames than this are averaged in groups
+_SAMPLES = 36  # in a window; more frames than this are averaged in groups
 _LEVEL_ERROR = 0.012  # of a stroke's travel: margins are long enough to find its levels this well,
 _MARGIN = 0.5  # up to this many seconds
 _TAIL = 0.7  # of its length: the least margin, for what is left of a slow start or finish

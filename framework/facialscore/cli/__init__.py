@@ -1,5 +1,6 @@
 """The `facialscore` command. Its modules import nothing heavy, so that help is quick."""
 
+import gc
 import os
 import sys
 import warnings
@@ -32,6 +33,7 @@ for command in (
 def main() -> None:
     # The matrices are small: BLAS threads only cost start-up time and compete with ours.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # few of our objects form cycles
     warnings.simplefilter("default", FacialScoreWarning)
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
     try:
@@ -39,3 +41,5 @@ def main() -> None:
     except FacialScoreError as error:
         say(f"Error: {error}")
         sys.exit(1)
+    finally:
+        gc.freeze()  # so that leaving does not look through them all

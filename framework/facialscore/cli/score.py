@@ -38,6 +38,10 @@ def score(
     mirrored: Annotated[
         bool, Option("--mirrored", help="The picture is a mirror image, as from some phones.")
     ] = False,
+    smallest: Annotated[
+        list[str] | None,
+        Option(metavar="CURVE=SIZE", help="The least excursion of a curve that is an event."),
+    ] = None,
 ) -> None:
     """Turn video, landmarks or signals into facial scores."""
     result = facialscore.score(
@@ -54,6 +58,7 @@ def score(
         signals=signals,
         neutral=neutral,
         mirrored=mirrored,
+        smallest=parse_settings(smallest),
     )
     say(f"Wrote {output}: {len(result.events)} events.")
     if report:

@@ -29,7 +29,7 @@ def parse_settings(settings: list[str] | None) -> dict[str, object]:
     for setting in settings or []:
         name, equals, value = setting.partition("=")
         if not equals:
-            raise FacialScoreError(f"--set takes OPTION=VALUE, not {setting!r}.")
+            raise FacialScoreError(f"{setting!r} lacks a value. Write it as NAME=VALUE.")
         parsed[name.strip()] = value.strip()
     return parsed
 

@@ -33,6 +33,16 @@ def _names(names: str | Iterable[str] | None) -> tuple[str, ...]:
     return tuple(name.strip() for name in listed if name.strip())
 
 
+def _sizes(sizes: Mapping[str, object] | None) -> dict[str, float]:
+    try:
+        numbers = {curve: float(str(size)) for curve, size in (sizes or {}).items()}
+        if all(0 < size < math.inf for size in numbers.values()):
+            return numbers
+    except ValueError:
+        pass
+    raise FacialScoreError("--smallest takes a number above 0, as in mouth.width=0.03.")
+
+
 def _reference(neutral: Reference | StrPath) -> Reference:
     """Text is a span such as `0-1.5`, or the path of a score."""
     if isinstance(neutral, str | os.PathLike):
@@ -67,6 +77,7 @@ class Recipe:
     signals: tuple[str, ...] = field(default=(), converter=_names)
     neutral: Reference = field(default=None, converter=_reference)
     mirrored: bool = False
+    smallest: Mapping[str, float] = field(factory=dict, converter=_sizes)
 
     def check(self, parts: Iterable[str] | None = None) -> None:
         """Refuse unknown plugins and options. Until the parts are known, any part will do."""
@@ -160,8 +171,16 @@ def _score_of(track: Track, recording: str, recipe: Recipe) -> Score:
             raise FacialScoreError(f"{who} gave a wrong result for {part.name}: {fault}.")
         return cut
 
-    how = {"parts": recipe.parts, "neutral": recipe.neutral, "mirrored": recipe.mirrored}
-    score = score_track(track, recording, segment, segmenter.name, **how)  # type: ignore[arg-type]
+    score = score_track(
+        track,
+        recording,
+        segment,
+        segmenter.name,
+        parts=recipe.parts,
+        neutral=recipe.neutral,
+        mirrored=recipe.mirrored,
+        smallest=recipe.smallest,
+    )
     recipe.check(score.tiers)
     choices = asdict(recipe, recurse=False)
     if isinstance(recipe.neutral, Score):

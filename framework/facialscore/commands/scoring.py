@@ -32,6 +32,7 @@ def score(
     signals: str | Iterable[str] | None = None,
     neutral: Reference | StrPath = None,
     mirrored: bool = False,
+    smallest: Mapping[str, object] | None = None,
 ) -> Score | Study:
     """Score a video, a table of landmarks or signals, a track, an array or a data frame.
 
@@ -50,6 +51,7 @@ def score(
         signals=signals,
         neutral=neutral,
         mirrored=mirrored,
+        smallest=smallest,
     )
     recipe.check()
     is_path = isinstance(source, str | os.PathLike)

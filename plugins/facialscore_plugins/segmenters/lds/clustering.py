@@ -7,8 +7,7 @@ import numpy as np
 
 from facialscore import Floats, Ints
 
-from .systems import Identify, counts, error_forms
-
+from .systems import Identify, counts, drives, error_forms
 
 _DISTINCT = 0.5
 _MOST_MODES = 12
@@ -88,21 +87,19 @@ def agglomerate(sums: Floats, identify: Identify) -> Tree:
     return Tree(merges, np.array(every))
 
 
-def representatives(sums: Floats, identify: Identify, most: int) -> Ints:
+def representatives(sums: Floats, pull: float, most: int) -> Ints:
     """Up to `most` segments: half spread evenly in time, half the least like those chosen."""
     if len(sums) <= most:
         return np.arange(len(sums))
-    means, forms = _per_frame(sums), error_forms(identify(sums))
-    own = (means * forms).sum(1)
-    chosen = np.linspace(0, len(sums) - 1, most // 2).astype(int)
-    nearest = distances(means, forms, chosen).min(0)
-    both = np.hstack([means, forms]).astype(np.float32)
-    while len(chosen) < most:
-        nearest[chosen] = -np.inf
-        rare = nearest.argmax()
-        chosen = np.append(chosen, rare)
-        crossed = both @ np.roll(both[rare], means.shape[1])
-        nearest = np.minimum(nearest, (crossed - own - own[rare]) / 2)
+    drive = drives(sums, pull).T.astype(np.float32, order="C")
+    chosen = np.linspace(0, len(sums) - 1, most // 2).astype(int).tolist()
+    nearest = np.full(len(sums), np.inf, np.float32)
+    nearest[chosen] = -1
+    for count in range(most):
+        if count == len(chosen):
+            chosen.append(int(nearest.argmax()))
+        np.minimum(nearest, np.square(drive - drive[:, chosen[count], None]).sum(0), out=nearest)
+        nearest[chosen[count]] = -1
     return np.sort(chosen)
 
 

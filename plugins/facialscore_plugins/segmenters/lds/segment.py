@@ -22,7 +22,7 @@ def segment(part: Part, options: Options) -> Segmentation:
         return Segmentation([0], [0])
     starts, sums = np.append(0, starts[seen][1:]), sums[seen]
     identify = _identifier(part, options)
-    sample = representatives(sums, identify, max(options.sample, options.modes or 0))
+    sample = representatives(sums, 1 - _settling(part), max(options.sample, options.modes or 0))
     tree = agglomerate(sums[sample], identify)
     if options.modes:
         leaves = tree.cut(tree.last(options.modes))

@@ -31,6 +31,12 @@ def counts(sums: Floats) -> Floats:
     return sums[..., d, d]
 
 
+def drives(sums: Floats, pull: float) -> Floats:
+    """The bias f that each set of frames would have if F were `pull` times the identity."""
+    d = sums.shape[-1] // 2
+    return (sums[..., d + 1 :, d] - pull * sums[..., :d, d]) / counts(sums)[..., None]
+
+
 def _centred(sums: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     """The means of z[t-1] and z[t], the covariance of z[t-1], and that of z[t] with z[t-1]."""
     d = sums.shape[-1] // 2

@@ -1,0 +1,65 @@
+"""Finds bouts: blinks, nods, shakes and speech, which are quick strokes back and forth."""
+
+from itertools import pairwise
+
+from .channel import Channel
+from .events import Event
+from .movements import Movement
+from .vocabulary import Bout
+
+_ALIKE = 4.0  # neighbouring strokes of a short bout differ in size by less than this factor
+_TAIL_PAUSE = 0.25  # seconds
+
+
+def find_bouts(
+    movements: list[Movement], channel: Channel, bout: Bout, least: float
+) -> tuple[list[Event], list[Movement]]:
+    """The bouts whose larger strokes reach `least`, and the movements left over."""
+
+    def quick(movement: Movement) -> bool:
+        return movement.end - movement.begin <= bout.longest_stroke
+
+    linked = [
+        one.travel * other.travel < 0
+        and other.begin - one.end <= bout.longest_pause
+        and quick(one)
+        and quick(other)
+        and (bout.fewest > 3 or 1 / _ALIKE < -one.travel / other.travel < _ALIKE)
+        for one, other in pairwise(movements)
+    ] + [False]
+    bouts, others, first = [], [], 0
+    while first < len(movements):
+        last = first
+        while linked[last] and last - first + 1 < bout.most:
+            last += 1
+        strokes = movements[first : last + 1]
+        sizes = sorted(abs(stroke.travel) for stroke in strokes)
+        if (
+            len(strokes) >= bout.fewest
+            and (len(strokes) > 2 or strokes[0].travel * bout.first >= 0)
+            and strokes[0].end - strokes[0].begin <= bout.longest_first
+            and (size := sizes[len(sizes) * 2 // 3]) >= least
+        ):
+            event = Event.opened_by(strokes[0], channel, strokes[0].start)
+            event.label, event.cycles = bout.label, len(strokes) / 2
+            if _is_tail(movements[last + 1 : last + 2], strokes[-1], event):
+                strokes.append(movements[last + 1])
+            for stroke in strokes:
+                event.add(stroke)
+            event.amplitude = size
+            bouts.append(event)
+            first += len(strokes)
+        else:
+            others.append(movements[first])
+            first += 1
+    return bouts, others
+
+
+def _is_tail(following: list[Movement], last: Movement, bout: Event) -> bool:
+    """Whether the next movement only finishes the bout's return, as lids do after a blink."""
+    return any(
+        tail.begin - last.end < _TAIL_PAUSE
+        and 0 < tail.travel / last.travel < 1
+        and abs(tail.stop - bout.base) < abs(last.stop - bout.base)
+        for tail in following
+    )
