@@ -3,10 +3,8 @@
 import operator
 from typing import NamedTuple
 
-RELATIONS = (
-    "before after meets met_by overlaps overlapped_by starts started_by during contains "
-    "finishes finished_by equals"
-).split()
+RELATIONS = ["before", "after", "meets", "met_by", "overlaps", "overlapped_by", "starts"]
+RELATIONS += ["started_by", "during", "contains", "finishes", "finished_by", "equals"]
 SIGNS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le}
 SIGNS |= {">": operator.gt, ">=": operator.ge}
 
@@ -81,7 +79,8 @@ class Variable(NamedTuple):
                     ends = [by] if by else ["begin", "end"]
                     distance = sum(abs(getattr(a, end) - getattr(b, end)) for end in ends)
                 else:
-                    distance = (b.begin - a.begin) * (1 if rule == "next" else -1)
+                    gap = b.end - a.end if by == "end" else b.begin - a.begin
+                    distance = gap if rule == "next" else -gap
                 usable = a != b and (rule == "nearest" or distance > 0)
                 if usable and (within is None or distance <= within):
                     pairs.append((distance, a, b))
@@ -115,11 +114,10 @@ class Writer:
 
     def text(self, column):
         where = " and ".join(each.text for each in self.conditions)
-        return (
-            f"find {', '.join(each.text for each in self.variables)} {'where ' * bool(where)}{where}"
-            f" select {', '.join(f'{each.name}.{column}' for each in self.variables)}"
-            f" tolerance {self.tolerance}ms"
-        )
+        where = f"where {where}" if where else ""
+        find = ", ".join(each.text for each in self.variables)
+        select = ", ".join(f"{each.name}.{column}" for each in self.variables)
+        return f"find {find} {where} select {select} tolerance {self.tolerance}ms"
 
     def answer(self, intervals):
         required = [each for each in self.variables if not each.optional]
@@ -153,7 +151,7 @@ class Writer:
             choice = None
             if anchors and random.random() < 0.35:
                 rule = random.choice(["nearest", "nearest", "next", "previous"])
-                by = random.choice([None, None, "begin", "end"]) if rule == "nearest" else None
+                by = random.choice([None, None, "begin", "end"])
                 within = random.choice([None, self._length()])
                 single = self.one_to_one and random.random() < 0.3
                 choice = rule, random.choice(anchors), by, within, single

@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -48,10 +49,7 @@ def query(
     from ..queries.results import formats
     from ..queries.running import proofread
 
-    named_file = os.path.isfile(text)  # noqa: PTH113 - Path.is_file raises on a long text
-    source = (
-        Path(text) if named_file or text.endswith((".txt", ".query")) and " " not in text else text
-    )
+    source = _text_or_file(text)
     proofread(source)
     if output and save_tier is None and not format:
         formats.format_of(output)
@@ -70,6 +68,13 @@ def query(
         print(formats.aligned(result.table.head(_SHOWN)))
         say(f"These are the first {_SHOWN} rows. For all, give -o or --format.")
     else:
-        formats.write(result.table, sys.stdout.buffer, format or "table")
+        sys.stdout.buffer.write(formats.encoded(result.table, format or "table"))
         sys.stdout.flush()
     say(str(result))
+
+
+def _text_or_file(argument: str) -> str | Path:
+    """A single word with an extension is no query, so it names a file, even a missing one."""
+    is_file = os.path.isfile(argument)  # noqa: PTH113 - Path.is_file raises on a long text
+    named = re.fullmatch(r"[^\s=]{1,200}\.\w{1,9}", argument)
+    return Path(argument) if is_file or named else argument

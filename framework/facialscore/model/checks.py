@@ -20,7 +20,7 @@ def check_scores(study: Study) -> None:
     tiers = _tiers(study)
     for name in SCHEMAS:
         stack = study.stack(name)
-        runs = _runs(stack).join(tiers, on=["score", "tier"], how="left", maintain_order="left")
+        runs = stack.runs.join(tiers, on=["score", "tier"], how="left", maintain_order="left")
         if len(strays := runs.filter(pl.col("number").is_null())):
             raise _fault(stack, f"{name}/tier", strays["first"][0], "no tier has this name")
         ordered = stack.table["begin"] <= stack.table["end"]
@@ -43,16 +43,6 @@ def _tiers(study: Study) -> pl.DataFrame:
     ]
     schema = {"score": int, "number": int, "tier": str, "tracked": bool, "from": float, "to": float}
     return pl.DataFrame(rows, schema, orient="row")
-
-
-def _runs(stack: Stack) -> pl.DataFrame:
-    """The first and last row of each unbroken run of one score's tier."""
-    tier = stack.table["tier"]
-    changes = tier.ne_missing(tier.shift()).arg_true().to_numpy()
-    edges = np.union1d(changes, stack.starts).astype(int)
-    first = edges[:-1]
-    runs = {"score": stack.owners_of(first), "first": first, "last": edges[1:] - 1}
-    return pl.DataFrame(runs).with_columns(tier.gather(first))
 
 
 def _check_events(events: Stack, intervals: Stack) -> None:

@@ -1,12 +1,11 @@
 """The tables of many recordings, one below the other. Work on these costs nothing per recording."""
 
-import operator
 from collections.abc import Sequence
-from functools import reduce
+from functools import cached_property
 
 import numpy as np
 import polars as pl
-from attrs import frozen
+from attrs import field, frozen
 
 from ..arrays import Ints
 from .tables import Conformed, conform
@@ -18,6 +17,7 @@ class Stack:
 
     table: pl.DataFrame
     starts: Ints
+    _measured: dict[str, bool] = field(factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, table: pl.DataFrame, sizes: Sequence[int] | Ints) -> "Stack":
@@ -27,7 +27,7 @@ class Stack:
     def joined(cls, stacks: Sequence["Stack"], schema: pl.Schema) -> "Stack":
         tables = [each.table for each in stacks if len(each.table)] or [schema.to_frame()]
         sizes = [size for each in stacks for size in np.diff(each.starts)]
-        return cls.of(pl.concat(tables, how="diagonal_relaxed"), sizes)
+        return cls.of(_contiguous(pl.concat(tables, how="diagonal_relaxed")), sizes)
 
     @classmethod
     def grouped(cls, table: pl.DataFrame, names: list[str], schema: pl.Schema) -> "Stack":
@@ -38,12 +38,13 @@ class Stack:
         table = table.drop("recording")
         if (owners[1:] < owners[:-1]).any():
             table = table[np.argsort(owners, kind="stable")]
-        return cls.of(conform(table, schema), np.bincount(owners, minlength=len(names)))
+        return cls.of(
+            _contiguous(conform(table, schema)), np.bincount(owners, minlength=len(names))
+        )
 
     def only(self, numbers: Sequence[int]) -> "Stack":
         first, sizes = self.starts[list(numbers)], np.diff(self.starts)[list(numbers)]
-        rows = np.arange(sizes.sum()) + np.repeat(first - (sizes.cumsum() - sizes), sizes)
-        return Stack.of(self.table[rows], sizes)
+        return Stack.of(self.table[_ranges(first, sizes)], sizes)
 
     def owners(self) -> Ints:
         """Each row's recording."""
@@ -54,12 +55,32 @@ class Stack:
         counts = np.diff(np.searchsorted(rows, self.starts.astype(rows.dtype)))
         return np.repeat(np.arange(len(counts)), counts)
 
-    def rows_where(self, **values: str) -> Ints:
-        """The rows that have all these values, by column."""
+    @cached_property
+    def runs(self) -> pl.DataFrame:
+        """Each unbroken run of one tier: `score` (its number), `tier`, `first` and `last` row."""
+        tier = self.table["tier"]
+        edge = np.zeros(len(tier) + 1, bool)
+        edge[:-1] = tier.ne_missing(tier.shift()).to_numpy()
+        edge[self.starts] = True
+        edges = np.flatnonzero(edge)
+        runs = {"score": self.owners_of(edges[:-1]), "first": edges[:-1], "last": edges[1:] - 1}
+        return pl.DataFrame(runs).with_columns(tier.gather(edges[:-1]))
+
+    def rows_where(self, tier: str, **values: str) -> Ints:
+        """A tier's rows that have all these values, by column."""
         if any(self.table[name].null_count() == len(self.table) for name in values):
             return np.empty(0, np.uint32)
-        tests = (self.table[name] == value for name, value in values.items())
-        return reduce(operator.and_, tests).arg_true().to_numpy()
+        runs = self.runs.filter(pl.col("tier") == tier)
+        first, last = (runs[each].to_numpy().astype(np.uint32) for each in ("first", "last"))
+        rows = _ranges(first, last + 1 - first)
+        for name, value in values.items():
+            rows = rows.take((self.table[name].gather(rows) == value).arg_true().to_numpy())
+        return rows
+
+    def all_measured(self, status: str) -> bool:
+        if status not in self._measured:
+            self._measured[status] = self.table.select((pl.col(status) == "measured").all()).item()
+        return self._measured[status]
 
     def numbered(self) -> pl.DataFrame:
         """The table, with each row's recording number as `recording`."""
@@ -71,3 +92,17 @@ class Stack:
         extra = rows.columns[len(schema) :] if len(self.starts) > 2 else []
         unused = [name for name in extra if rows[name].null_count() == len(rows)]
         return Conformed(rows.drop(unused) if unused else rows)
+
+
+def _ranges(first: Ints, sizes: Ints) -> Ints:
+    """`sizes[n]` numbers counting up from `first[n]`, for each n in turn."""
+    rows = np.repeat(first - (sizes.cumsum(dtype=first.dtype) - sizes), sizes)
+    rows += np.arange(len(rows), dtype=first.dtype)
+    return rows
+
+
+def _contiguous(table: pl.DataFrame) -> pl.DataFrame:
+    """Rows are picked much faster from a column that is in one piece."""
+    return table.with_columns(
+        table[name].rechunk() for name in ("begin", "end", "label") if name in table
+    )

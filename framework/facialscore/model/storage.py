@@ -24,7 +24,7 @@ from .tiers import Modes, Neutral, Tier
 
 FORMAT = "facialscore"
 VERSION = (1, 0)
-_BATCH = 30_000  # rows held as Python objects at once
+_BATCH = 50_000  # rows held as Python objects at once
 
 
 def write_score(score: Score, path: Path) -> None:
@@ -61,19 +61,21 @@ def _invalid(path: Path, fault: FaultError) -> FacialScoreError:
 
 
 def _batches(paths: Sequence[Path]) -> Iterator[list[tuple[Score, dict[str, Any]]]]:
-    batch, rows = [], 0
+    batch: list[tuple[Score, dict[str, Any]]] = []
+    rows = 0
     for path in paths:
         if rows > _BATCH:
             yield batch
             batch, rows = [], 0
         document = _parsed(path)
         try:
-            _check_schema(document)
+            if not _validator().is_valid(_hollow(document)):
+                _check_schema(document)
             _check_lengths(document)
             batch.append((_header(document, path), document))
         except FaultError as fault:
             raise _invalid(path, fault) from None
-        rows += sum(len(document[name].get("tier", ())) for name in SCHEMAS)
+        rows += sum(_size(document[name]) for name in SCHEMAS)
     yield batch
 
 
@@ -177,20 +179,62 @@ def _check_lengths(document: dict[str, Any]) -> None:
                 raise FaultError(f"{name}/{column}", "its length is not that of the column tier")
 
 
-def _study(batch: list[tuple[Score, dict[str, Any]]]) -> Study:
-    stacks = {
-        name: _stack([document[name] for _, document in batch], schema)
+def _hollow(document: dict[str, Any]) -> dict[str, Any]:
+    """A document without the values of its standard columns, which `_study` checks far faster."""
+    tables: dict[str, Any] = {
+        name: {k: [] if k in schema and isinstance(v, list) else v for k, v in table.items()}
         for name, schema in SCHEMAS.items()
+        if isinstance(table := document.get(name), dict)
+    }
+    return document | tables
+
+
+def _study(batch: list[tuple[Score, dict[str, Any]]]) -> Study:
+    """The schema need only see each column's extremes, unless it has a fault to find."""
+    documents = [document for _, document in batch]
+    try:
+        tables = {name: _table(name, documents, strict=True) for name in SCHEMAS}
+        samples = {name: _extremes(table, SCHEMAS[name]) for name, table in tables.items()}
+        valid = not documents or _validator().is_valid(documents[0] | samples)
+    except (TypeError, OverflowError, pl.exceptions.PolarsError):
+        valid = False
+    if not valid:
+        for header, document in batch:
+            try:
+                _check_schema(document)
+            except FaultError as fault:
+                raise _invalid(header.inputs[0], fault) from None
+        tables = {name: _table(name, documents, strict=False) for name in SCHEMAS}
+    stacks = {
+        name: Stack.of(conform(table, SCHEMAS[name]), [_size(each[name]) for each in documents])
+        for name, table in tables.items()
     }
     return Study((header for header, _ in batch), stacks)
 
 
-def _stack(tables: list[dict[str, list[Any]]], schema: pl.Schema) -> Stack:
-    sizes = [len(table.get("tier", ())) for table in tables]
-    columns = []
-    for name in dict.fromkeys(name for table in tables for name in table):
+def _size(columns: dict[str, list[Any]]) -> int:
+    return len(columns.get("tier", ()))
+
+
+def _table(name: str, documents: list[dict[str, Any]], strict: bool) -> pl.DataFrame:
+    tables, columns = [document[name] for document in documents], []
+    for column in dict.fromkeys(column for table in tables for column in table):
         values: list[Any] = []
-        for table, size in zip(tables, sizes, strict=True):
-            values += table.get(name) or [None] * size
-        columns.append(pl.Series(name, values, schema.get(name), strict=False))
-    return Stack.of(conform(pl.DataFrame(columns), schema), sizes)
+        for table in tables:
+            values += table.get(column) or [None] * _size(table)
+        kind = SCHEMAS[name].get(column)
+        if strict and kind is not None and kind.is_numeric() and bool in set(map(type, values)):
+            raise TypeError("Polars would read true as 1")
+        columns.append(pl.Series(column, values, kind, strict=strict and kind is not None))
+    return pl.DataFrame(columns)
+
+
+def _extremes(table: pl.DataFrame, schema: pl.Schema) -> dict[str, list[Any]]:
+    """Each word of a column; or its least and greatest number, and any null."""
+    return {
+        each.name: each.unique().to_list()
+        if each.dtype == pl.String or each.is_empty()
+        else [each.min(), each.max(), *[None] * each.has_nulls()]
+        for each in table
+        if each.name in schema
+    }

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 from attrs import evolve
 
@@ -165,16 +166,14 @@ def _with_recording(table: pl.DataFrame, default: str) -> pl.DataFrame:
 
 
 def _infer_tiers(stacks: Iterable[Stack], count: int) -> list[list[Tier]]:
-    rows = pl.concat(each.numbered().select("recording", "tier", "begin", "end") for each in stacks)
-    spans = (
-        rows.lazy()
-        .group_by("recording", "tier", maintain_order=True)
-        .agg(pl.min("begin"), pl.max("end"))
-        .with_columns(
-            pl.min("begin").over("recording").clip(None, 0), pl.max("end").over("recording")
-        )
-    )
-    tiers: list[list[Tier]] = [[] for _ in range(count)]
-    for number, name, begin, end in spans.collect().iter_rows():
-        tiers[number].append(Tier(name, begin, end))
-    return tiers
+    begins, ends = np.zeros(count), np.full(count, -np.inf)
+    names: list[dict[str, None]] = [{} for _ in range(count)]
+    for stack in stacks:
+        filled = np.flatnonzero(np.diff(stack.starts))
+        for extreme, found, column in (np.minimum, begins, "begin"), (np.maximum, ends, "end"):
+            own = extreme.reduceat(stack.table[column].to_numpy(), stack.starts[filled])
+            found[filled] = extreme(found[filled], own)
+        for number, name in stack.runs.select("score", "tier").unique(maintain_order=True).rows():
+            names[number][name] = None
+    spans = zip(names, begins.tolist(), ends.tolist(), strict=True)
+    return [[Tier(name, begin, end) for name in own] for own, begin, end in spans]

@@ -1,5 +1,6 @@
 """The columns of a score's three tables. Times are seconds, rounded to whole microseconds."""
 
+from functools import cache
 from typing import NamedTuple
 
 import polars as pl
@@ -57,7 +58,7 @@ def conform(table: pl.DataFrame | Conformed, schema: pl.Schema) -> pl.DataFrame:
     if isinstance(table, Conformed):
         return table.table
     if table.is_empty() and not set(table.columns) - set(schema):
-        return schema.to_frame()
+        return _empty(tuple(schema.items())).clone()
     columns = []
     for name, kind in schema.items():
         column = (pl.col(name) if name in table.columns else pl.lit(None)).cast(kind)
@@ -67,3 +68,8 @@ def conform(table: pl.DataFrame | Conformed, schema: pl.Schema) -> pl.DataFrame:
             column = column.fill_null("measured")
         columns.append(column.alias(name))
     return table.with_columns(columns).select(*schema, pl.exclude(*schema))
+
+
+@cache
+def _empty(columns: tuple[tuple[str, pl.DataType], ...]) -> pl.DataFrame:
+    return pl.Schema(columns).to_frame()

@@ -5,10 +5,12 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
+from ...analysis.vocabulary import ACTIONS, kind_of, labels_of
 from ...arrays import Ints
 from ...errors import suggest
 from ...model.study import Study
 from ...model.tables import PHASES
+from ...model.tiers import Tier
 from ..language.mistakes import QueryError
 from ..language.syntax import Text
 from .recordings import Recordings
@@ -43,9 +45,8 @@ class Catalogue:
     def vocabulary(self, tier: str) -> frozenset[str]:
         """The labels that a tier holds or could have held."""
         if tier not in self._vocabularies:
-            declared = (
-                each.tiers[tier].labels for each in self.study.headers if tier in each.tiers
-            )
+            tiers = (each.tiers[tier] for each in self.study.headers if tier in each.tiers)
+            declared = (each.labels or _standard_labels(each) for each in tiers)
             held = (self._values(what, tier, "label") for what in ("intervals", "events"))
             self._vocabularies[tier] = frozenset().union(*declared, *held)
         return self._vocabularies[tier]
@@ -67,18 +68,19 @@ class Catalogue:
     def _parts(self, tier: str, name: str | None = None, phase: str | None = None) -> list[Rows]:
         intervals, events = self.study.stack("intervals"), self.study.stack("events")
         if name is None:
-            return [Rows("intervals", intervals.rows_where(tier=tier))]
+            return [Rows("intervals", intervals.rows_where(tier))]
         if phase is None and name == "modes":
-            runs = self.study.stack("mode_runs").rows_where(tier=tier)
+            runs = self.study.stack("mode_runs").rows_where(tier)
             if len(runs):
                 return [Rows("mode_runs", runs)]
-        whole = events.rows_where(tier=tier, label=name)
+        whole = events.rows_where(tier, label=name)
         if phase is None:
-            plain = self._without_events(tier, intervals.rows_where(tier=tier, label=name))
+            plain = self._without_events(tier, intervals.rows_where(tier, label=name))
             if name in PHASES:
-                plain = np.union1d(plain, intervals.rows_where(tier=tier, phase=name))
+                phased = intervals.rows_where(tier, phase=name)
+                plain = plain if not len(phased) else _union(plain, phased)
             return [Rows("events", whole), Rows("intervals", plain)]
-        plain = intervals.rows_where(tier=tier, label=name, phase=phase)
+        plain = intervals.rows_where(tier, label=name, phase=phase)
         if phase not in SPANS:
             return [Rows("intervals", plain)]
         seen = events.table.select(pl.all_horizontal(pl.col(SPANS[phase]).is_not_null()))
@@ -89,7 +91,7 @@ class Catalogue:
         """Those intervals whose recording has no events on this tier."""
         events = self.study.stack("events")
         eventful = np.zeros(len(self.study), bool)
-        eventful[events.owners_of(events.rows_where(tier=tier))] = True
+        eventful[events.owners_of(events.rows_where(tier))] = True
         if not eventful.any():
             return rows
         return rows[~eventful[self.study.stack("intervals").owners_of(rows)]]
@@ -116,5 +118,15 @@ class Catalogue:
 
     def _values(self, what: str, tier: str, column: str) -> set[str]:
         stack = self.study.stack(what)
-        values = stack.table[column].gather(stack.rows_where(tier=tier))
+        values = stack.table[column].gather(stack.rows_where(tier))
         return set(values.drop_nulls().unique()) - {""}
+
+
+def _union(one: Ints, other: Ints) -> Ints:
+    return pl.Series(np.concatenate([one, other])).sort().unique(maintain_order=True).to_numpy()
+
+
+def _standard_labels(tier: Tier) -> list[str]:
+    """A part that comes back from an export has lost its vocabulary."""
+    actions = ACTIONS.get(kind_of(tier.name))
+    return labels_of(tier.name, actions) if tier.tracked and actions else []

@@ -1,7 +1,8 @@
 """What is known of each recording as a whole: its metadata, its rate and what was not seen."""
 
+from collections import defaultdict
 from collections.abc import Collection
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,16 +61,30 @@ class Recordings:
 
     def frame(self, tiers: Collection[str]) -> Floats:
         """The longest frame of these tiers, or else of any; NaN where no rate is known."""
-        rates = []
-        for header in self.headers:
-            own = [header.tiers[name].fps for name in tiers if name in header.tiers]
-            rates.append(min(filter(None, own), default=None) or _rate(header) or np.nan)
-        return SECOND / np.array(rates, float)
+        own = reduce(np.fmin, (self._rates.get(name, np.nan) for name in tiers))
+        return SECOND / np.where(np.isnan(own), self._slowest, own)
+
+    @cached_property
+    def durations(self) -> Floats:
+        return microseconds([header.duration for header in self.headers])
+
+    @cached_property
+    def _rates(self) -> dict[str, Floats]:
+        rates: dict[str, Floats] = defaultdict(lambda: np.full(len(self), np.nan))
+        for number, header in enumerate(self.headers):
+            for tier in header.tiers.values():
+                if tier.fps:
+                    rates[tier.name][number] = tier.fps
+        return dict(rates)
+
+    @cached_property
+    def _slowest(self) -> Floats:
+        return reduce(np.fmin, self._rates.values(), np.full(len(self), np.nan))
 
     def unknown(self, tier: str) -> Stretches:
         """A tier's `unknown` intervals and, if it is tracked, the rest of what it did not see."""
         if tier not in self._unknown:
-            parts = [self._unknown_rows.filter(pl.col("tier") == tier).drop("tier").to_numpy()]
+            parts = [np.column_stack(self._unknown_rows(tier))]
             if self.tracked(tier):
                 for number, header in enumerate(self.headers):
                     first = min((each.begin for each in header.tiers.values()), default=0)
@@ -92,18 +107,19 @@ class Recordings:
             own.end - own.begin if (own := header.tiers.get(tier)) else absent * header.duration
             for header in self.headers
         ]
-        owner, _, begin, end = self._unknown_rows.filter(pl.col("tier") == tier)
-        lost = np.bincount(owner.to_numpy(), (end - begin).to_numpy(), len(self))
+        owner, begin, end = self._unknown_rows(tier)
+        lost = np.bincount(owner, end - begin, len(self))
         return microseconds(spans - lost)
 
     def tracked(self, tier: str) -> bool:
         return any(tier in each.tiers and each.tiers[tier].tracked for each in self.headers)
 
-    @cached_property
-    def _unknown_rows(self) -> pl.DataFrame:
-        rows = self._intervals.rows_where(phase="unknown")
-        owner = pl.Series("recording", self._intervals.owners_of(rows))
-        return self._intervals.table.select("tier", "begin", "end")[rows].insert_column(0, owner)
+    def _unknown_rows(self, tier: str) -> tuple[Ints, Floats, Floats]:
+        """The recording, begin and end (in seconds) of each of a tier's `unknown` intervals."""
+        stack = self._intervals
+        rows = stack.rows_where(tier, phase="unknown")
+        begin, end = (stack.table[name].gather(rows).to_numpy() for name in ("begin", "end"))
+        return stack.owners_of(rows), begin, end
 
 
 def _rate(header: Score) -> float | None:

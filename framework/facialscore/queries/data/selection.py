@@ -1,7 +1,7 @@
 """The intervals that one variable ranges over, as sorted columns."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -10,6 +10,7 @@ from ...arrays import Bools, Floats, Ints
 from ...model.tables import SCHEMAS
 from .amounts import Amount
 from .ends import cut_range, hidden_ends
+from .recordings import Stretches
 from .sorting import sorting
 
 if TYPE_CHECKING:
@@ -45,11 +46,12 @@ class Selection:
         self._parts, self._stacks = parts, [catalogue.study.stack(part.table) for part in parts]
         self._order: Ints | None = None
         self._columns: dict[str, pl.Series] = {}
+        self.indexes: dict[bool, Any] = {}  # the engine's
         self._points: dict[str, Amount] = {}
         self.size = sum(len(part.rows) for part in parts)
-        stretches = catalogue.recordings.unknown(self.tier)
-        hides = names[1:] != ("unknown",)
-        self.stretches = stretches if hides else type(stretches)(*(a[:0] for a in stretches))
+        self.stretches = catalogue.recordings.unknown(self.tier)
+        if names[1:] == ("unknown",):  # these hide none of their own kind
+            self.stretches = Stretches(np.empty(0, int), np.empty(0), np.empty(0))
         self.anything = self.size + len(self.stretches.begin)
         self.nothing = self.anything + 1
 
@@ -66,7 +68,8 @@ class Selection:
     @cached_property
     def columns(self) -> dict[str, pl.DataType]:
         schemas = [stack.table.schema for stack in self._stacks]
-        return _DERIVED | {name: kind for schema in schemas for name, kind in schema.items()}
+        stored = (column for schema in schemas for column in schema.items())
+        return _DERIVED | {name: kind for name, kind in stored if not kind.is_nested()}
 
     @property
     def vocabulary(self) -> frozenset[str]:
@@ -146,7 +149,9 @@ class Selection:
             else:
                 piece = column.gather(part.rows)
             pieces.append(piece.to_frame("it"))
-        joined = pl.concat(pieces, how="vertical_relaxed").to_series()
+        joined = (
+            pl.concat(pieces, how="vertical_relaxed") if pieces[1:] else pieces[0]
+        ).to_series()
         return joined if self._order is None else joined.gather(self._order)
 
     def _times(self, name: str) -> Floats:
@@ -163,8 +168,11 @@ class Selection:
             doubtful[: self.size] = (status != "measured").fill_null(False).to_numpy()
             doubtful[self.nothing] = False
             return Amount.anything_where(doubtful, stated)
-        sources = self._sources(f"{name}_status")
-        doubts = any(column is not None and (column != "measured").any() for _, column in sources)
+        sources = zip(self._stacks, self._sources(f"{name}_status"), strict=True)
+        doubts = any(
+            column is not None and not stack.all_measured(column.name)
+            for stack, (_, column) in sources
+        )
         if not doubts and self.anything == self.size:
             return Amount.of(stated)
         value, low, high = stated.copy(), stated.copy(), stated.copy()

@@ -13,7 +13,7 @@ from ..data.amounts import Amount
 from ..data.selection import Selection
 from ..language.syntax import Choice
 from .setting import Setting, in_blocks
-from .sweep import Index, Window, search, starts_of
+from .sweep import Index, Window
 
 
 class Chooser:
@@ -32,14 +32,11 @@ class Chooser:
         if self.choice.one_to_one:
             self._pair_off(chosen)
         elif own.size:
-            index, starts = (
-                self._index(None),
-                starts_of(own.recording[: own.size], len(self.within)),
-            )
-            in_blocks(lambda block: self._closest(block, index, starts, chosen), anchors.size)
+            index = self._index(None)
+            in_blocks(lambda block: self._closest(block, index, chosen), anchors.size)
         ends = (each.point(end) for each in (anchors, own) for end in self.choice.by)
         if not all(each.exact for each in ends):
-            contested = self._contested(chosen) if self.choice.one_to_one else []
+            contested = self._contested(chosen) if self.choice.one_to_one else chosen[:0]
             self._doubt_all(chosen)
             chosen[contested] = own.anything
         return chosen
@@ -60,21 +57,17 @@ class Chooser:
         in_blocks(lambda block: self._doubt(block, index, chosen), self.anchors.size)
 
     def _index(self, kept: Bools | None) -> Index:
-        return Index(self.own, kept, self.setting, by_end=self.choice.by == ("end",))
+        return Index.of(self.own, kept, by_end=self.choice.by == ("end",))
 
-    def _closest(self, block: slice, index: Index, starts: Ints, chosen: Ints) -> None:
+    def _closest(self, block: slice, index: Index, chosen: Ints) -> None:
         """Any neighbour's distance limits how far off the closest can be."""
         anchors, own = np.arange(block.start, block.stop), self.own
         recording, begin = self.anchors.recording[block], self.anchors.stated("begin")[block]
-        later = begin + (self.choice.rule == "next")
-        place = search(own.stated("begin"), starts, recording, later, "left")
         radius = self.within.take(recording)
-        for step in (-1, 0, 1) if own.tier == self.anchors.tier else (-1, 0):
-            neighbour = (place + step).clip(0, own.size - 1)
+        after = 2 if own.tier == self.anchors.tier else 1  # one may be the anchor itself
+        for neighbour in index.neighbours(recording, begin + (self.choice.rule == "next"), after):
             distance = self._stated_distance(anchors, neighbour)
-            radius = np.fmin(
-                radius, np.where(own.recording[neighbour] == recording, distance, np.nan)
-            )
+            np.fmin(radius, distance, out=radius, where=own.recording.take(neighbour) == recording)
         rows, entries, distances = self._near(anchors, radius, index)
         np.minimum.at(radius, rows, distances)
         best = distances == radius[rows]
@@ -113,7 +106,7 @@ class Chooser:
         time = Amount.of(self.anchors.stated(self.choice.by[0])[anchors])
         found = [(anchors[:0], anchors[:0], radius[:0])]
         for rows, entries in index.pairs(
-            self.anchors.recording[anchors], self._window(time, radius)
+            self.anchors.recording[anchors], self._window(time, radius), self.setting
         ):
             distances = self._stated_distance(anchors[rows], entries)
             near = np.flatnonzero(distances <= radius[rows])
@@ -131,7 +124,9 @@ class Chooser:
         radius = np.where(none, within + 0.5, distance.high)
         loose, begin = distance.low < distance.high, self.own.point("begin")
         time = self.anchors.point(self.choice.by[0]).take(anchors)
-        for rows, entries in index.pairs(recording, self._window(time, radius), doubtful):
+        for rows, entries in index.pairs(
+            recording, self._window(time, radius), self.setting, doubtful
+        ):
             rival = self._distance(anchors[rows], entries)
             wins_tie = begin.low[entries] <= begin.high[picked[rows]]
             closer = (rival.low < radius[rows]) | ((rival.low == radius[rows]) & wins_tie)

@@ -196,7 +196,7 @@ def _unless_unseen(holds: pl.Series, node: s.Node, rows: Matches) -> Truth:
     """A test on columns may hold for an interval that was not seen."""
     sure = np.broadcast_to(holds.fill_null(False).to_numpy(), len(rows))
     variables = s.variables_in(node) & rows.bound.keys()
-    unseen = reduce(np.logical_or, map(rows.stand_ins, variables), np.False_)
+    unseen = np.any([rows.stand_ins(each) for each in variables], axis=0)
     return Truth(sure & ~unseen, sure | unseen) if unseen.any() else Truth.of(sure)
 
 

@@ -23,12 +23,13 @@ class Limit(NamedTuple):
 
     def as_difference(self) -> tuple[tuple[s.Point | None, s.Point | None], float] | None:
         """As `p - q <= most`, where None stands for time 0."""
-        rising = [point for point, factor in self.terms.items() if factor > 0] or [None]
-        falling = [point for point, factor in self.terms.items() if factor < 0] or [None]
+        rising = [point for point, factor in self.terms.items() if factor > 0]
+        falling = [point for point, factor in self.terms.items() if factor < 0]
         sizes = set(map(abs, self.terms.values()))
         if len(rising) > 1 or len(falling) > 1 or len(sizes) != 1:
             return None
-        return (rising[0], falling[0]), np.floor(self.most / sizes.pop())
+        pair = next(iter(rising), None), next(iter(falling), None)
+        return pair, np.floor(self.most / sizes.pop())
 
 
 class _Form(NamedTuple):
@@ -99,6 +100,8 @@ def _below(node: s.Node, factor: float, setting: Setting) -> list[_Form]:
         case s.Arithmetic("max" | "min" as name, left, right) if (name == "max") == (factor > 0):
             return _below(left, factor, setting) + _below(right, factor, setting)
         case s.Absolute(operand) if factor > 0:
+            if any(isinstance(each, s.Absolute) for each in operand.walk()):
+                return [_Form({}, 0)]  # each level would double the work
             both = _below(operand, factor, setting) + _below(operand, -factor, setting)
             return [*both, _Form({}, 0)]
         case s.Overlap() if factor > 0:

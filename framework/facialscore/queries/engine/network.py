@@ -68,7 +68,7 @@ def _parts(node: s.Node) -> list[s.Node]:
 def _hull(node: s.Or, bounds: Bounds, setting: Setting) -> Bounds | None:
     """What holds whichever alternative does."""
     named = {end for variable in s.variables_in(node) for end in ends(variable)}
-    given = {(p, q): bounds[p, q] for p in named for q in named if (p, q) in bounds}
+    given: Bounds = {(p, q): bounds[p, q] for p in named for q in named if (p, q) in bounds}
     networks = (_network(part, given, setting) for part in node.parts)
     viable = [each.bounds for each in networks if each.bounds is not None]
     if not viable:

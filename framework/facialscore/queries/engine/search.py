@@ -40,13 +40,21 @@ class Search:
         for step in rest:
             self._prepare(step, unseen=step.variable.optional)
 
+        def start(block: slice) -> Matches:
+            entries = np.arange(block.start, block.stop)
+            rows = Matches(first.variable.selection.recording[block], {first.variable: entries})
+            return self._kept(rows, first.conditions)[1]
+
         def match(block: slice) -> tuple[list[Matches], int]:
-            rows = Matches.of(first.variable, np.arange(block.start, block.stop))
             lost: list[int] = []
-            found = list(self._extend(self._kept(rows, first.conditions)[1], rest, lost))
+            found = list(self._extend(start(block), rest, lost))
             return found, sum(lost)
 
-        blocks = in_blocks(match, 0 if first.impossible else first.variable.selection.size)
+        size = 0 if first.impossible else first.variable.selection.size
+        if rest and rest[0] in self._indexes and not rest[0].window:  # refuse it before it is begun
+            index, _ = self._indexes[rest[0]]
+            self.setting.check_pairs(index.count(start(slice(0, size)).recording))
+        blocks = in_blocks(match, size)
         matches = Matches.joined(
             [part for found, _ in blocks for part in found], self.query.variables
         )
@@ -69,7 +77,7 @@ class Search:
         by_end = any(
             limit.terms.get(s.Point(variable, "end", kind=s.Kind.TIME)) for limit in step.window
         )
-        self._indexes[step] = Index(selection, kept, self.setting, by_end), sure
+        self._indexes[step] = Index.of(selection, kept, by_end), sure
 
     def _extend(self, rows: Matches, steps: Sequence[Step], lost: list[int]) -> Iterator[Matches]:
         if not steps or steps[0].variable.optional:
@@ -129,7 +137,9 @@ class Search:
             sure = None
         else:
             index, sure = self._indexes[step]
-            chunks = index.pairs(rows.recording, _window(step, rows), settled)
+            chunks = index.pairs(
+                rows.recording, _window(step, rows, self.evaluator), self.setting, settled
+            )
         for owners, entries in chunks:
             for rival in step.rivals:
                 other = ~selection.same(entries, rival.selection, rows.bound[rival].take(owners))
@@ -168,35 +178,34 @@ def _without(rows: Matches, sure: Bools | None, lost: list[int]) -> Matches:
     return rows.take(np.flatnonzero(sure))
 
 
-def _window(step: Step, rows: Matches) -> Window:
+def _window(step: Step, rows: Matches, evaluator: Evaluator) -> Window:
     sides: dict[str, Floats] = {}
     for limit in step.window:
-        side, time = _side(limit, step.variable, rows)
+        side, time = _side(limit, step.variable, rows, evaluator)
         tighter = np.minimum if side == "latest_begin" else np.maximum
         sides[side] = tighter(sides[side], time) if side in sides else time
     return Window(**sides)
 
 
-def _side(limit: Limit, variable: s.Variable, rows: Matches) -> tuple[str, Floats]:
+def _side(
+    limit: Limit, variable: s.Variable, rows: Matches, evaluator: Evaluator
+) -> tuple[str, Floats]:
     """Solve a limit for the variable's end, taking the other ends at their most lenient."""
-    most = np.full(len(rows), limit.most, float)
+    own, scale = next(each for each in limit.terms.items() if each[0].variable == variable)
+    time = np.full(len(rows), limit.most / scale)
     for point, factor in limit.terms.items():
-        if point.variable == variable:
-            own, scale = point, factor
-        else:
-            amount = rows.point(point.variable, point.name)
-            most -= factor * (amount.low if factor > 0 else amount.high)
-    if any(point.variable.optional for point in limit.terms):
-        most[np.isnan(most)] = -np.inf  # nothing can stand in a relation to nothing
-    most /= scale
-    return "latest_begin" if scale > 0 else f"earliest_{own.name}", most
+        if point != own:
+            amount = evaluator.amount(point, rows)
+            time -= factor / scale * (amount.low if factor > 0 else amount.high)
+    if any(point.variable.optional for point in limit.terms if point != own):
+        time[np.isnan(time)] = -np.inf * scale  # nothing stands in a relation to nothing
+    return "latest_begin" if scale > 0 else f"earliest_{own.name}", time
 
 
 def _ordered(matches: Matches) -> Matches:
-    ties = np.arange(max(len(matches) - 1, 0))
+    tied = np.ones(max(len(matches) - 1, 0), bool)
     for entries in matches.bound.values():
-        steps = entries.take(ties + 1) - entries.take(ties)
-        if (steps < 0).any():
+        if (tied & (entries[1:] < entries[:-1])).any():
             return matches.take(sorting(list(matches.bound.values())))
-        ties = ties[steps == 0]
+        tied &= entries[1:] == entries[:-1]
     return matches

@@ -58,7 +58,10 @@ class Setting:
 
     def count_pairs(self, count: int) -> None:
         self._pairs.append(count)
-        if sum(self._pairs) > self._max_pairs:
+        self.check_pairs(sum(self._pairs))
+
+    def check_pairs(self, count: int) -> None:
+        if count > self._max_pairs:
             raise FacialScoreError(
                 f"The query would compare more than {self._max_pairs:,} pairs of intervals, "
                 f"which is the limit. {_CURE}, or raise --max-rows."

@@ -1,14 +1,16 @@
 """Finds the intervals in each row's time window by searching sorted columns."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
 from ..data.selection import Selection
 from .setting import Setting
+from .timeline import Timeline
 
 _CHUNK = 1 << 18  # pairs made at once
 _SPREAD = 16  # how many times longer than the rest an interval may be, and share their layer
@@ -22,66 +24,43 @@ class Window(NamedTuple):
     earliest_end: Floats | None = None
 
 
-def search(
-    column: Floats, starts: Ints, recording: Ints, times: Floats, side: Literal["left", "right"]
-) -> Ints:
-    """`searchsorted` for each time, within its recording's part of a column."""
-    found = np.empty(len(times), int)
-    if len(times):
-        runs = [0, *(np.flatnonzero(recording[1:] != recording[:-1]) + 1).tolist(), len(times)]
-        numbers = recording[runs[:-1]]
-        parts = zip(starts[numbers].tolist(), starts[numbers + 1].tolist(), strict=True)
-        for (first, last), (start, stop) in zip(pairwise(runs), parts, strict=True):
-            found[first:last] = column[start:stop].searchsorted(times[first:last], side)
-        found += np.repeat(starts[numbers], np.diff(runs))
-    return found
-
-
-def starts_of(recording: Ints, count: int) -> Ints:
-    return np.searchsorted(recording, np.arange(count + 1))
-
-
 class _Layer:
     """Intervals in order of their earliest possible begin. `rows` None means all, as they are."""
 
     def __init__(self, selection: Selection, rows: Ints | None) -> None:
-        begin, end = selection.point("begin"), selection.point("end")
-        if rows is not None and not begin.exact:
-            rows = rows[np.lexsort((begin.low[rows], selection.recording[rows]))]
-        index = slice(selection.size) if rows is None else rows
+        self._begin, self._end = selection.point("begin"), selection.point("end")
+        if rows is not None and not self._begin.exact:
+            rows = rows[np.lexsort((self._begin.low[rows], selection.recording[rows]))]
         self.rows = rows
-        self._starts = starts_of(selection.recording[index], len(selection.catalogue.recordings))
-        self._begin = begin.low[index]
-        self._latest_begin = self._begin if begin.exact else self._so_far(begin.high[index])
-        self._ends, self._latest_end = end.high[index], None
+        self._index = slice(selection.size) if rows is None else rows
+        self._recording = selection.recording[self._index]
+        count = len(selection.catalogue.recordings)
+        self._starts = np.searchsorted(self._recording, np.arange(count + 1))
+        self.begins = Timeline(self._recording, self._begin.low[self._index])
 
-    def _so_far(self, times: Floats) -> Floats:
-        """The running maximum within each recording."""
-        falls = np.flatnonzero(times[1:] < times[:-1]) + 1
-        inner = falls[~np.isin(falls, self._starts)]
-        times = times.copy() if len(inner) else times
-        for number in np.unique(np.searchsorted(self._starts, inner, "right") - 1):
-            part = times[self._starts[number] : self._starts[number + 1]]
-            np.maximum.accumulate(part, out=part)
-        return times
+    @cached_property
+    def _latest_begins(self) -> Timeline:
+        if self._begin.exact:
+            return self.begins
+        return Timeline(self._recording, self._begin.high[self._index])
+
+    @cached_property
+    def _latest_ends(self) -> Timeline:
+        return Timeline(self._recording, self._end.high[self._index])
 
     def ranges(self, recording: Ints, window: Window) -> tuple[Ints, Ints]:
-        """For each row, the first position in its window and how many follow."""
-        starts = self._starts
+        """For each row, the first position in its window and the one after the last."""
+        first: Ints
         if window.earliest_begin is None:
-            first = starts.take(recording)
+            first = self._starts.take(recording)
         else:
-            first = search(self._latest_begin, starts, recording, window.earliest_begin, "left")
+            first = self._latest_begins.search(recording, window.earliest_begin, "left")
         if window.earliest_end is not None:
-            if self._latest_end is None:
-                self._latest_end = self._so_far(self._ends)
-            by_end = search(self._latest_end, starts, recording, window.earliest_end, "left")
+            by_end = self._latest_ends.search(recording, window.earliest_end, "left")
             first = np.maximum(first, by_end)
         if window.latest_begin is None:
-            stop = starts.take(recording + 1)
-        else:
-            stop = search(self._begin, starts, recording, window.latest_begin, "right")
-        return first, np.maximum(stop - first, 0)
+            return first, self._starts.take(recording + 1)
+        return first, self.begins.search(recording, window.latest_begin, "right")
 
 
 class Index:
@@ -91,10 +70,7 @@ class Index:
     layer of their own and, where windows limit the end alone, so has each class of length.
     """
 
-    def __init__(
-        self, selection: Selection, kept: Bools | None, setting: Setting, by_end: bool
-    ) -> None:
-        self._setting = setting
+    def __init__(self, selection: Selection, kept: Bools | None, by_end: bool) -> None:
         begin, end = selection.point("begin"), selection.point("end")
         size = selection.anything if kept is not None else selection.size
         classes = np.zeros(size, np.int8)
@@ -108,7 +84,7 @@ class Index:
             wide = (begin.low < begin.high) | (end.low < end.high)
             classes[wide[:size]] = -1
             classes[selection.size :] = -1
-        if kept is None and not classes.any():
+        if kept is None and size and not classes.any():
             self._layers = [_Layer(selection, None)]
         else:
             kept = np.ones(size, bool) if kept is None else kept
@@ -116,8 +92,30 @@ class Index:
             groups = (np.flatnonzero(kept & (classes == each)) for each in found)
             self._layers = [_Layer(selection, rows) for rows in groups if len(rows)]
 
+    @classmethod
+    def of(cls, selection: Selection, kept: Bools | None, by_end: bool) -> "Index":
+        """The index of a whole selection is built once."""
+        if kept is not None:
+            return cls(selection, kept, by_end)
+        if by_end not in selection.indexes:
+            selection.indexes[by_end] = cls(selection, None, by_end)
+        return selection.indexes[by_end]
+
+    def count(self, recording: Ints) -> int:
+        """The number of pairs where no window limits them."""
+        ranges = (layer.ranges(recording, Window()) for layer in self._layers)
+        return sum(int((stop - first).sum()) for first, stop in ranges)
+
+    def neighbours(self, recording: Ints, times: Floats, after: int) -> Iterator[Ints]:
+        """Entries that begin just before and just after each time, perhaps in another recording."""
+        for layer in self._layers:
+            place = layer.begins.search(recording, times, "left")
+            for step in range(-1, after):
+                near = (place + step).clip(0, len(layer.begins) - 1)
+                yield near if layer.rows is None else layer.rows.take(near)
+
     def pairs(
-        self, recording: Ints, window: Window, settled: Bools | None = None
+        self, recording: Ints, window: Window, setting: Setting, settled: Bools | None = None
     ) -> Iterator[tuple[Ints, Ints]]:
         """Chunks of (row, entry), holding every entry that lies in that row's window.
 
@@ -125,17 +123,22 @@ class Index:
         time, and no more once it is settled.
         """
         for layer in self._layers:
-            first, counts = layer.ranges(recording, window)
+            first, stop = layer.ranges(recording, window)
             width = 8
-            while len(rows := np.flatnonzero(counts if settled is None else counts * ~settled)):
-                taken = counts[rows] if settled is None else np.minimum(counts[rows], width)
-                self._setting.count_pairs(int(taken.sum()))
-                for owners, places in _expanded(rows, first[rows], taken):
+            while True:
+                left = first < stop
+                rows = np.flatnonzero(left if settled is None else left & ~settled)
+                if not len(rows):
+                    break
+                starts = first.take(rows)
+                counts = stop.take(rows) - starts
+                counts = counts if settled is None else np.minimum(counts, width)
+                setting.count_pairs(int(counts.sum()))
+                for owners, places in _expanded(rows, starts, counts):
                     yield owners, places if layer.rows is None else layer.rows.take(places)
                 if settled is None:
                     break
-                first[rows] += taken
-                counts[rows] -= taken
+                first[rows] += counts
                 width *= 8
 
 

@@ -105,7 +105,8 @@ class Builder:
         return tuple(map(_word, names))
 
     def choice(self, rule: Token, anchor: Token, *options: Any) -> s.Choice:
-        usual = {"by": ("begin", "end") if rule.lower() == "nearest" else ("begin",)}
+        by = ("begin", "end") if rule.lower() == "nearest" else ("begin",)
+        usual: dict[str, Any] = {"by": by}
         path = s.Path((_word(anchor),), place=place_of(anchor))
         return s.Choice(rule.lower(), path, **usual | _once(list(options)))
 

@@ -16,6 +16,12 @@ def check(query: s.Query, catalogue: Catalogue) -> s.Checked:
     if len(bindings) > MAX_VARIABLES:
         message = f"A query may have {MAX_VARIABLES} variables. Split this one."
         raise QueryError(message, bindings[MAX_VARIABLES].place)
+    keys: list[s.Output | s.Key] = [*query.group_by, *query.order_by]
+    for each in keys:
+        if isinstance(each.value, s.Number | s.Text):
+            raise QueryError(
+                "This is the same in every row. Name a column, without quotes.", each.place
+            )
     scope, variables = Scope(catalogue).bind(query.bindings)
     conditions = scope.conditions(query.where)
     scope = evolve(scope, aggregates=True)
@@ -89,9 +95,8 @@ def _check_groups(group_by: tuple[s.Output, ...], outputs: tuple[s.Node, ...]) -
     def visit(node: s.Node) -> None:
         if node in keys or isinstance(node, s.Aggregate) or is_total(node):
             return
-        if isinstance(node, s.Fact) and RECORDING in keys:
-            return
-        if isinstance(node, s.Fact | s.Exists | s.Variable):
+        by_recording = isinstance(node, s.Fact) or (isinstance(node, s.Number) and node.in_frames)
+        if (by_recording and RECORDING not in keys) or isinstance(node, s.Exists | s.Variable):
             raise QueryError(
                 "This has many values in a group. Add it to 'group by', or take its mean, "
                 "median, sd, min, max, sum or count.",

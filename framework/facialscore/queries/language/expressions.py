@@ -10,7 +10,7 @@ from .functions import call
 from .logic import negate, relation
 from .mistakes import QueryError
 from .names import path
-from .units import arithmetic_kind, require, require_alike
+from .units import AMOUNTS, arithmetic_kind, require, require_alike
 
 
 @frozen
@@ -91,7 +91,7 @@ class Scope:
                 sides = (">=", self.value(low)), ("<=", self.value(high))
                 return s.And(tuple(self._compare(sign, operand, side) for sign, side in sides))
             case s.Among(operand, choices):
-                operand = self.value(operand)
+                operand = require(self.value(operand), *AMOUNTS, s.Kind.TEXT)
                 return s.Or(tuple(self._compare("=", operand, self.value(c)) for c in choices))
             case s.Relation(name, left, right):
                 return relation(name, self.variable(left), self.variable(right))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
@@ -21,7 +22,9 @@ _MAX_DEPTH = 120  # operations applied to the result of another
 _WORDS = {
     **dict.fromkeys(RELATIONS, "RELATION"),
     **dict.fromkeys(UNITS, "UNIT"),
-    **{"matches": "MATCHES", "missing": "MISSING", "null": "MISSING"},
+    "matches": "MATCHES",
+    "missing": "MISSING",
+    "null": "MISSING",
 }
 _DESCRIPTIONS = {
     "NAME": "a name",
@@ -55,14 +58,17 @@ def parse(text: str) -> Query:
         raise FacialScoreError(
             f"The query is longer than the limit of {MAX_LENGTH:,} characters. Shorten it."
         )
-    parser = _grammar().parse_interactive()
+    if broken := re.search("[\ud800-\udfff]", text):
+        raise QueryError("This is not UTF-8 text. Type the character again.", Place(*broken.span()))
+    parser: Any = _grammar().parse_interactive()
+    accepted: list[Token] = []
     for token in _tokens(text):
         token = _in_context(token, parser.choices())
-        before = parser.copy(deepcopy_values=False)
         try:
             tree = parser.feed_token(token)
         except UnexpectedToken:
-            raise _unexpected(token, before.accepts()) from None
+            raise _unexpected(token, _expected_after(accepted)) from None
+        accepted.append(token)
     _check_depth(tree)
     return Builder(text).build(tree)
 
@@ -93,6 +99,14 @@ def _in_context(token: Token, possible: Collection[str]) -> Token:
             if kind in possible:
                 return Token.new_borrow_pos(str(kind), token, token)
     return token
+
+
+def _expected_after(tokens: list[Token]) -> set[str]:
+    """Parses again, as the failed parser has already closed rules that could have gone on."""
+    parser: Any = _grammar().parse_interactive()
+    for token in tokens:
+        parser.feed_token(token)
+    return parser.accepts()
 
 
 def _unexpected(token: Token, expected: set[str]) -> QueryError:

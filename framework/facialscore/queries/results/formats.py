@@ -1,26 +1,28 @@
 """A result's table as text."""
 
+import io
 from pathlib import Path
-from typing import IO
 
 import polars as pl
 
-from ...errors import FacialScoreError
+from ...errors import FacialScoreError, unknown_name
 from ...files import writing
 from ...spreadsheet import write_csv
 
 _SUFFIXES = {".csv": "csv", ".json": "json", ".txt": "table", ".parquet": "parquet"}
 
 
-def write(table: pl.DataFrame, file: IO[bytes], format: str) -> None:
+def encoded(table: pl.DataFrame, format: str) -> bytes:
+    if format in ("json", "table"):
+        return f"{table.write_json() if format == 'json' else aligned(table)}\n".encode()
+    if format not in _SUFFIXES.values():
+        raise unknown_name("format", format, _SUFFIXES.values())
+    file = io.BytesIO()
     if format == "csv":
         write_csv(table, file)
-    elif format == "parquet":
-        table.write_parquet(file)
-    elif format == "json":
-        file.write(f"{table.write_json()}\n".encode())
     else:
-        file.write(f"{aligned(table)}\n".encode())
+        table.write_parquet(file)
+    return file.getvalue()
 
 
 def format_of(path: Path) -> str:
@@ -31,8 +33,8 @@ def format_of(path: Path) -> str:
 
 def save(table: pl.DataFrame, path: Path, inputs: list[Path], format: str | None = None) -> None:
     format = format or format_of(path)
-    with writing(path, inputs) as scratch, scratch.open("wb") as file:
-        write(table, file, format)
+    with writing(path, inputs) as scratch:
+        scratch.write_bytes(encoded(table, format))
 
 
 def aligned(table: pl.DataFrame) -> str:
