@@ -10,7 +10,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 from numpy.typing import ArrayLike
 
-from .lettering import families
+from .lettering import families, weight
 from .style import INK, MUTED, SMALL
 
 POINTS_PER_MM = 72 / 25.4
@@ -24,7 +24,13 @@ class Canvas:
     def __init__(self, height: float = 0) -> None:
         self.height = height
         self._shapes: list[tuple[Path, dict[str, Any]]] = []
+        self._blocks: list[tuple[Canvas, float]] = []
         self._texts: list[tuple[float, float, str, dict[str, Any]]] = []
+
+    def append(self, block: "Canvas") -> None:
+        """Put another block below what is here."""
+        self._blocks.append((block, self.height))
+        self.height += block.height
 
     def polygons(
         self,
@@ -59,6 +65,11 @@ class Canvas:
         """Many short lines at once, given as for `polygons`."""
         self._line(_paths(xs, ys, Path.LINETO), colour, width, dashes)
 
+    def grid(self, xs: ArrayLike, colour: str) -> None:
+        """Upright lines through the block, behind all else."""
+        path = _paths([xs, xs], [0, self.height], Path.LINETO)
+        self._add(path, fill=False, edgecolor=colour, linewidth=0.5, zorder=0)
+
     def curve(
         self, x: ArrayLike, y: ArrayLike, colour: str, width: float, dashes: Sequence[float] = ()
     ) -> None:
@@ -78,8 +89,7 @@ class Canvas:
         """One line of text, whose lower-case letters are about centred on y."""
         if text:
             style = {"ha": align, "size": size, "color": colour, "family": families(text)}
-            weight = "bold" if bold else "normal"
-            self._texts.append((x, y + 0.33 * size, text, style | {"weight": weight}))
+            self._texts.append((x, y + 0.33 * size, text, style | {"weight": weight(text, bold)}))
 
     def note(self, x: float, y: float, text: str, align: str = "left") -> None:
         self.text(x, y, text, align, colour=MUTED)
@@ -96,6 +106,8 @@ class Canvas:
     def paint(self, figure: Figure, left: float, top: float) -> None:
         inches = Affine2D().translate(left, top).scale(1 / 72, -1 / 72)
         place = inches.translate(0, figure.get_figheight()) + figure.dpi_scale_trans
+        for block, below in self._blocks:
+            block.paint(figure, left, top + below)
         for path, style in self._shapes:
             figure.add_artist(PathPatch(path, transform=place, snap=False, **style))
         for x, y, text, style in self._texts:
@@ -111,19 +123,17 @@ def _paths(xs: Sequence[ArrayLike], ys: Sequence[ArrayLike], last: np.uint8) -> 
 
 def figures_of(blocks: Iterable[Canvas], width: float, paged: bool = False) -> list[Figure]:
     """The blocks one below the other: in one figure, or in as many pages as they need."""
-    pages: list[list[Canvas]] = [[]]
+    pages = [Canvas()]
     for block in blocks:
-        filled = sum(each.height for each in pages[-1])
+        filled = pages[-1].height
         # A heading is never left alone on its page.
         if paged and filled + block.height > PAGE_HEIGHT and filled > PAGE_HEIGHT / 10:
-            pages.append([])
+            pages.append(Canvas())
         pages[-1].append(block)
     return [_figure(page, width) for page in pages]
 
 
-def _figure(blocks: list[Canvas], width: float) -> Figure:
-    tops = MARGIN + np.cumsum([0, *(block.height for block in blocks)])
-    figure = Figure(((width + 2 * MARGIN) / 72, (tops[-1] + MARGIN) / 72))
-    for block, top in zip(blocks, tops, strict=False):
-        block.paint(figure, MARGIN, top)
+def _figure(page: Canvas, width: float) -> Figure:
+    figure = Figure(((width + 2 * MARGIN) / 72, (page.height + 2 * MARGIN) / 72))
+    page.paint(figure, MARGIN, MARGIN)
     return figure

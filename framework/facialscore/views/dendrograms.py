@@ -1,6 +1,7 @@
 """How each part's first runs were merged into modes, and where the merging was cut."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,12 +31,12 @@ def draw_dendrograms(tiers: list[Tier], width: float) -> list[Canvas]:
         return []
     across = min(int((width + _GAP) // (_NARROWEST + _GAP)) or 1, len(trees))
     step = (width + _GAP) / across
-    rows = []
+    rows: list[Canvas] = []
     for first in range(0, len(trees), across):
         top = 0 if rows else 12
-        canvas = Canvas(top + _TREE + 26)
+        canvas = Canvas(top + _TREE + 28)
         if not rows:
-            heading = "Merging into modes, numbered below. Height is distance; dashes mark the cut."
+            heading = "Merging into modes (numbered). Height: √distance. Dashes: the cut."
             canvas.note(0, 3, fitted(heading, width, SMALL))
         for column, (name, modes) in enumerate(trees[first : first + across]):
             _draw_tree(canvas, name, modes, column * step, step - _GAP, top)
@@ -43,57 +44,78 @@ def draw_dendrograms(tiers: list[Tier], width: float) -> list[Canvas]:
     return rows
 
 
-def arrange(modes: Modes) -> tuple[Floats, Floats, Ints]:
-    """Each node's place among the leaves, its height, and its mode: -1 above the cut."""
+class Nodes(NamedTuple):
+    """A tree's leaves, then its merges. The root is its own parent."""
+
+    place: Floats  # among the leaves
+    first: Ints  # the place of its first leaf
+    size: Ints  # in leaves
+    height: Floats
+    mode: Ints  # -1 above the cut
+    parent: Ints
+
+    @property
+    def clusters(self) -> Ints:
+        """The nodes just below the cut, from left to right."""
+        own = np.arange(len(self.mode))
+        tops = own[(self.mode >= 0) & ((self.mode[self.parent] < 0) | (self.parent == own))]
+        return tops[np.argsort(self.first[tops])]
+
+
+def arrange(modes: Modes) -> Nodes:
     count = len(modes.leaves)
     pairs = [(int(merge[0]), int(merge[1])) for merge in modes.dendrogram]
-    members, mode, heights = [[leaf] for leaf in range(count)], list(modes.leaves), [0.0] * count
+    size, mode, height = [1] * count, list(modes.leaves), [0.0] * count
     for (a, b), merge in zip(pairs, modes.dendrogram, strict=True):
-        members.append(members[a] + members[b])
-        members[a] = members[b] = []
+        size.append(size[a] + size[b])
         mode.append(mode[a] if mode[a] == mode[b] else -1)
-        heights.append(
-            max(merge[2], heights[a], heights[b])
-        )  # a merge may be nearer than its parts
-    places = list(np.argsort(members[-1]) + 0.5)
-    for a, b in pairs:
-        places.append((places[a] + places[b]) / 2)
-    return np.array(places), np.array(heights), np.array(mode)
+        height.append(max(merge[2], height[a], height[b]))  # a merge may be nearer than its parts
+    first, parent = np.zeros(len(size), np.int64), np.arange(len(size))
+    for node, (a, b) in reversed(list(enumerate(pairs, count))):
+        first[a], first[b], parent[[a, b]] = first[node], first[node] + size[a], node
+    place = first + 0.5
+    for node, (a, b) in enumerate(pairs, count):
+        place[node] = (place[a] + place[b]) / 2
+    return Nodes(place, first, np.array(size), np.array(height), np.array(mode), parent)
+
+
+def cut_levels(nodes: Nodes, heights: Floats) -> Floats:
+    """The cut's height over each cluster. It steps where no one height parts them all."""
+    below, above = heights[nodes.clusters], heights[nodes.parent[nodes.clusters]]
+    level = (below.max() + above.min()) / 2
+    return np.where((below <= level) & (level <= above), level, (below + above) / 2)
 
 
 def _draw_tree(
     canvas: Canvas, name: str, modes: Modes, left: float, width: float, top: float
 ) -> None:
-    count = len(modes.leaves)
-    places, heights, mode = arrange(modes)
     summary = f"{modes.count} mode{'s' * (modes.count != 1)}"
     name = fitted(name, width - width_of(summary, SMALL) - 6, NORMAL, bold=True, tail=0.4)
     canvas.text(left, top + 4, name, size=NORMAL, bold=True)
     canvas.note(left + width, top + 4, summary, "right")
 
-    bottom = top + 10 + _TREE
-    x = left + width * places / count
-    y = bottom - _TREE * np.sqrt(heights / (heights.max() or 1))
-    a, b = np.array(modes.dendrogram)[:, :2].astype(int).T
-    order = list(dict.fromkeys(mode[np.argsort(places[:count])]))
-    groups = {MUTED: mode < 0, BLUE: np.isin(mode, order[::2]), ALERT: np.isin(mode, order[1::2])}
-    children, parents = np.concatenate([a, b]), np.tile(np.arange(count, len(mode)), 2)
-    for colour, own in groups.items():
-        child, parent = children[own[children]], parents[own[children]]
-        canvas.strokes(
-            [x[child], x[child], x[parent]], [y[child], y[parent], y[parent]], colour, 0.45
-        )
-    if (mode < 0).any():
-        cut = (y[mode < 0].max() + y[mode >= 0].min()) / 2
-        canvas.strokes([left, left + width], [cut, cut], INK, 0.5, (2.5, 1.5))
+    nodes, leaf, bottom = arrange(modes), width / len(modes.leaves), top + 10 + _TREE
+    clusters, parent = nodes.clusters, nodes.parent
+    heights = _TREE * np.sqrt(nodes.height / (nodes.height.max() or 1))
+    x, y = left + leaf * nodes.place, bottom - heights
+    shade = (np.searchsorted(nodes.first[clusters], nodes.first, "right") - 1) % 2
+    colours = np.where(nodes.mode < 0, MUTED, np.array([BLUE, ALERT])[shade])
+    for colour in (MUTED, BLUE, ALERT):
+        stem, arm = colours == colour, colours[parent] == colour
+        canvas.strokes([x[stem], x[stem]], [y[stem], y[parent][stem]], colour, 0.45)
+        canvas.strokes([x[arm], x[parent][arm]], [y[parent][arm]] * 2, colour, 0.45)
+    x0 = left + leaf * nodes.first[clusters]
+    x1 = x0 + leaf * nodes.size[clusters]
+    if len(clusters) > 1:
+        levels = np.repeat(bottom - cut_levels(nodes, heights), 2)
+        canvas.curve(np.column_stack([x0, x1]).ravel(), levels, INK, 0.5, (2.5, 1.5))
 
-    reached = [-math.inf, -math.inf]
-    for number, each in enumerate(order):
-        own, half = x[:count][mode[:count] == each], 0.4 * width / count
-        colour = ALERT if number % 2 else BLUE
-        canvas.boxes(own.min() - half, own.max() + half, bottom + 0.8, bottom + 2, colour)
-        middle, reach = (own.min() + own.max()) / 2, width_of(str(each), SMALL) / 2 + 0.8
+    reached = [-math.inf, -math.inf]  # two lines of numbers
+    for node, begin, end in zip(clusters, x0, x1, strict=True):
+        colour, number = str(colours[node]), str(nodes.mode[node])
+        canvas.boxes(begin + leaf / 10, end - leaf / 10, bottom + 0.8, bottom + 2, colour)
+        middle, reach = (begin + end) / 2, width_of(number, SMALL) / 2 + 0.8
         line = next((n for n, edge in enumerate(reached) if edge <= middle - reach), None)
         if line is not None:
-            canvas.text(middle, bottom + 5.5 + 5.8 * line, str(each), "center", colour=colour)
+            canvas.text(middle, bottom + 5.5 + 6.2 * line, number, "center", colour=colour)
             reached[line] = middle + reach

@@ -13,7 +13,7 @@ from .style import ANNOTATION, INK, MUTED, PHASE_COLOURS, SMALL
 
 EVENT = "#3c4043"
 _LANE, _ROW = 11.0, 7.0  # heights with labels in place, and with a label for each row
-_MOST_LANES, _MOST_ROWS = 12, 10
+_MOST_LANES, _MOST_ROWS = 12, 16
 _SPARE_LANES = 2  # that labels may add to those that overlaps need
 _LONGEST_LABEL = 120.0
 _GAP = 2.0
@@ -51,15 +51,18 @@ def draw_lanes(
     """
     if rows.is_empty():
         return top
+    labels, is_event = captions(rows), "peak" in rows
+    names, room = sorted(set(labels)), ruler.right - ruler.left
+    has_rows = len(names) <= _MOST_ROWS and (is_event or _are_words(names, ruler))
+    if len(rows) > 10 * room:
+        return _draw_rows(
+            canvas, rows, labels if has_rows else ["all"] * len(rows), ruler, max(top, names_at)
+        )
     x0, x1 = ruler.spans(rows, least=0.6)
-    labels = captions(rows)
-    names = sorted(set(labels))
     tight = pack(x0, np.where(rows["begin"] == rows["end"], x1, ruler.x(rows["end"])))
-    is_event = "peak" in rows
-    placed = None
-    if len(rows) < ruler.right - ruler.left:
-        placed = _spread(x0, x1, labels, ruler, is_event, int(tight.max()) + _SPARE_LANES)
-    if not placed and len(names) <= _MOST_ROWS:
+    last_lane = int(tight.max()) + _SPARE_LANES
+    placed = _spread(x0, x1, labels, ruler, is_event, last_lane) if len(rows) < room else None
+    if not placed and has_rows:
         return _draw_rows(canvas, rows, labels, ruler, max(top, names_at))
     lanes, texts = placed or (tight, _squeezed(x0, x1, labels, tight, ruler, is_event))
     if is_event:  # the first lane lies next to the curve
@@ -71,6 +74,11 @@ def draw_lanes(
     for (x, text), y in zip(texts, tops, strict=True):
         canvas.text(x, y + (3.4 if is_event else 5.5), text)
     return top + _LANE * (int(lanes.max()) + 1)
+
+
+def _are_words(names: list[str], ruler: Ruler) -> bool:
+    """Whether the margin can hold most of them, as it cannot hold sentences."""
+    return bool(np.median([width_of(one_line(each[:80]), SMALL) for each in names]) < ruler.left)
 
 
 def _spread(
@@ -119,11 +127,13 @@ def _draw_rows(
         text = fitted(one_line(str(name)), ruler.left - 8, SMALL, tail=0.3)
         canvas.text(ruler.left - 4, middle, text, "right")
         canvas.strokes([ruler.left, ruler.right], [middle, middle], "#dadce0", 0.3)
-        if len(own) > (ruler.right - ruler.left) / 4:
+        if len(own) > (ruler.right - ruler.left) / (4 if ruler.overview else 1):
             _draw_counts(canvas, own, ruler, top + _ROW - 0.8, _ROW - 1.6)
         else:
-            canvas.boxes(*ruler.spans(own, least=0.5), middle - 2, middle + 2, EVENT)
-            _draw_ends(canvas, own, ruler, np.full(len(own), middle))
+            x0, x1 = ruler.spans(own, least=0.5)
+            canvas.boxes(x0, x1, middle - 2, middle + 2, EVENT)
+            wide = own.filter(x1 - x0 > 3)  # else the end's symbol would hide the mark
+            _draw_ends(canvas, wide, ruler, np.full(len(wide), middle))
         top += _ROW
     return top + 1
 
@@ -137,6 +147,8 @@ def _draw_counts(
     counts = begun - np.searchsorted(np.sort(rows["end"].to_numpy()), edges[:-1])
     xs = ruler.x(edges)
     canvas.boxes(xs[:-1], xs[1:], base - height * counts / counts.max(), base, MUTED)
+    if len(most := str(counts.max())) <= 3:
+        canvas.note(ruler.right + 2, base - height / 2, most)
 
 
 def _draw_events(canvas: Canvas, rows: pl.DataFrame, ruler: Ruler, y0: Floats, y1: Floats) -> None:

@@ -56,6 +56,11 @@ def families(text: str) -> list[str]:
     return ["sans-serif", *sorted({*filter(None, map(_family_with, text))})]
 
 
+def weight(text: str, bold: bool) -> str:
+    """Fonts for other scripts often have no bold face."""
+    return "bold" if bold and set(families(text)) <= {"sans-serif", "DejaVu Sans"} else "normal"
+
+
 def undrawable(figures: Iterable[Figure]) -> str:
     used = {each for figure in figures for text in figure.findobj(Text) for each in text.get_text()}
     return "".join(sorted(each for each in used if not _family_with(each)))
@@ -66,7 +71,7 @@ def _advance(character: str, bold: bool) -> float:
     """A character's width, as a share of the type size."""
     if unicodedata.east_asian_width(character) in "WF" or not _family_with(character):
         return 1.0 if _family_with(character) else 1.15
-    font = FontProperties(families(character), weight="bold" if bold else "normal", size=100)
+    font = FontProperties(family=families(character), weight=weight(character, bold), size=100)
     between, without = (
         text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
         for text in (f"|{character}|", "||")
@@ -79,7 +84,7 @@ def width_of(text: str, size: float, bold: bool = False) -> float:
 
 
 def fitted(text: str, room: float, size: float, bold: bool = False, tail: float = 0) -> str:
-    """The text on one line, with an ellipsis if it is too wide; `tail` is the share kept after it."""
+    """The text on one line. If too wide, an ellipsis leaves the share `tail` to its end."""
     text = one_line(text)
     most = int(8 * room / size) + 1  # more characters than could fit
     if len(text) <= most and width_of(text, size, bold) <= room + 1e-6:

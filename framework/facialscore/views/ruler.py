@@ -12,7 +12,8 @@ from .canvas import Canvas
 from .lettering import width_of
 from .style import INK, SMALL
 
-_CLOCK_FROM = 300  # seconds shown, from which ticks read as minutes and seconds
+_OVERVIEW_SCALE = 2.0  # points per second, below which time is summed up in columns
+_CLOCK_SCALE = 1.4  # and below which ticks read as minutes and seconds
 _CLOCK_STEPS = (30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600)
 _COLUMN = 2.5  # points
 
@@ -30,6 +31,10 @@ class Ruler:
     def scale(self) -> float:
         """Points per second."""
         return (self.right - self.left) / (self.end - self.begin)
+
+    @property
+    def overview(self) -> bool:
+        return self.scale < _OVERVIEW_SCALE
 
     def x(self, times: ArrayLike | pl.Series) -> Floats:
         return (
@@ -71,24 +76,17 @@ class Ruler:
 
     @property
     def _is_clock(self) -> bool:
-        return self.scale < 430 / _CLOCK_FROM and self.end - self.begin > _CLOCK_FROM
+        return self.scale < _CLOCK_SCALE
 
-    def draw(self, canvas: Canvas, y: float) -> None:
-        ticks = self.ticks()
+    def axis(self) -> Canvas:
+        canvas, ticks = Canvas(20), self.ticks()
         xs = self.x(list(ticks))
-        canvas.strokes([self.left, self.right], [y, y], INK, 0.5)
-        canvas.strokes([xs, xs], [y, y + 2.5], INK, 0.5)
+        canvas.strokes([self.left, self.right], [0, 0], INK, 0.5)
+        canvas.strokes([xs, xs], [0, 2.5], INK, 0.5)
         for x, label in zip(xs, ticks.values(), strict=True):
-            canvas.text(x, y + 7, label, "center")
-        canvas.note(
-            0,
-            y + 7,
-            "time (min:s)"
-            if self._is_clock and self.end < 3600
-            else "time"
-            if self._is_clock
-            else "time (s)",
-        )
+            canvas.text(x, 7, label, "center")
+        canvas.note(0, 7, "time (min:s)" if self._is_clock else "time (s)")
+        return canvas
 
 
 def round_step(least: float) -> float:

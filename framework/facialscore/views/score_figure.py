@@ -3,24 +3,25 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from ..errors import FacialScoreError
 from ..model.score import Score
-from .canvas import MARGIN, POINTS_PER_MM, Canvas, figures_of
+from .canvas import MARGIN, PAGE_HEIGHT, POINTS_PER_MM, Canvas, figures_of
 from .dendrograms import draw_dendrograms
 from .lanes import EVENT, draw_cuts, draw_points
 from .lettering import fitted, width_of
 from .ruler import Ruler, duration_text
 from .staves import Stave, View, staves_of
 from .style import INK, LARGE, MUTED, NORMAL, PHASE_COLOURS, SMALL, styled
-from .system import System, curve_title
+from .system import System, curve_title, scale_ticks
 
 _LEAST_SCALE = 8.0  # points per second, below which phases cannot be told apart
 _MOST_SYSTEMS, _MOST_WRAPS = 4, 200
-_SCALES = 24.0  # the right margin
+_MOST_STAVES = 40  # in all the systems of an image, which has no pages
 
 Symbol = Callable[[Canvas, float, float], None]
 
@@ -30,44 +31,42 @@ def score_figures(score: Score, view: View, paged: bool = False) -> list[Figure]
     width = view.width * POINTS_PER_MM - 2 * MARGIN
     staves, window = staves_of(score, view), view.window(score)
     with styled():
-        systems = _systems(staves, window, width, view.wrap)
-        blocks = [_heading(score, window, width), _key(staves, width, systems[0].overview)]
-        blocks += [system.draw(staves) for system in systems]
+        systems = _systems(staves, window, width, view.wrap, paged)
+        blocks = [_heading(score, window, width), _key(staves, width, systems[0].ruler.overview)]
+        tallest = PAGE_HEIGHT - 60 if paged else math.inf
+        blocks += [block for system in systems for block in system.draw(staves, tallest)]
         if view.dendrograms:
             blocks += draw_dendrograms([stave.tier for stave in staves], width)
         return figures_of(blocks, width, paged)
 
 
 def _systems(
-    staves: list[Stave], window: tuple[float, float], width: float, wrap: float | None
+    staves: list[Stave], window: tuple[float, float], width: float, wrap: float | None, paged: bool
 ) -> list[System]:
     """One system; a few, if that makes the phases legible; or else one overview."""
     names = [width_of(stave.tier.name[:80], NORMAL, bold=True) + 6 for stave in staves]
     names += [width_of(curve_title(line), SMALL) + 16 for each in staves for line in each.lines]
     left = min(max([50, *names]), 0.3 * width)
-    room = width - left - (_SCALES if any(stave.lines for stave in staves) else 10)
+    band, row = (64, 6.5) if len(staves) <= 2 else (42, 3.2) if len(staves) <= 4 else (30, 2.1)
+    labels = (t for stave in staves if stave.lines for t in scale_ticks(stave, band).values())
+    room = width - left - max([10, *(width_of(label, SMALL) + 3 for label in labels)])
     begin, end = window
     length = end - begin
     if wrap is None:
         needed = math.ceil(length * _LEAST_SCALE / room)
-        wrap = 5 * math.ceil(length / needed / 5) if 1 < needed <= _MOST_SYSTEMS else length
+        most = _MOST_SYSTEMS if paged else min(_MOST_SYSTEMS, _MOST_STAVES // len(staves))
+        wrap = 5 * math.ceil(length / needed / 5) if 1 < needed <= most else length
     wrap = min(wrap, length)
-    count = math.ceil(length / wrap - 0.02)  # a sliver left over joins the last system
+    count = math.ceil(min(length / wrap, 1e9) - 0.02)  # a sliver left over joins the last system
     if count > _MOST_WRAPS:
         raise FacialScoreError(
             f"--wrap {wrap:g} makes {count} systems, and the most is {_MOST_WRAPS}. "
             "Wrap later, or choose a window with --from and --to."
         )
     edges = [*(begin + wrap * np.arange(count)), end]
-    band, row = (64, 6.5) if len(staves) <= 2 else (42, 3.2) if len(staves) <= 4 else (30, 2.1)
     return [
-        System(
-            Ruler(first, last, left, left + room * min((last - first) / wrap, 1)),
-            band,
-            row,
-            overview=room / wrap < _LEAST_SCALE / _MOST_SYSTEMS,
-        )
-        for first, last in zip(edges, edges[1:], strict=False)
+        System(Ruler(first, last, left, left + room * min((last - first) / wrap, 1)), band, row)
+        for first, last in pairwise(edges)
     ]
 
 
@@ -125,8 +124,9 @@ def _entries(staves: list[Stave], overview: bool) -> Iterator[tuple[Symbol | Non
     if any(line.unit == "eye distances" for stave in staves for line in stave.lines):
         yield None, "e.d.: eye distances"
     if overview:
-        yield None, "Overview: each column has its events' count,"
-        yield None, "its curve's range, and each phase's and mode's share."
+        yield None, "Overview: crowded events are counted in columns, up to the number at right."
+        if any(stave.tier.tracked for stave in staves):
+            yield None, "Curves: range and mean. Phases and modes: share of time."
 
 
 def _swatch(phase: str, canvas: Canvas, x: float, y: float) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from ..errors import FacialScoreError, warn
 from ..files import StrPath, writing
@@ -40,7 +41,7 @@ _SETTINGS: dict[str, Any] = {
     "font.size": NORMAL,
     "text.parse_math": False,
     "text.hinting": "no_hinting",
-    "axes.prop_cycle": matplotlib.rcsetup.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.spines.top": False,
     "axes.spines.right": False,
     "hatch.linewidth": 0.4,

@@ -16,6 +16,7 @@ from .style import CURVE_COLOURS, CURVE_DASHES, FAINT, MUTED, NORMAL, PHASE_COLO
 
 MODE = "#44546a"
 _NAME, _KEY = 9.0, 7.0  # heights of a tier's name, and of a curve's
+_STRIP = 10.0  # the height of phases without a curve
 _SHADES = 4
 _SHORT_UNITS = {"eye distances": "e.d.", "degrees": "deg", "percent": "%"}
 
@@ -27,52 +28,57 @@ class System:
     ruler: Ruler
     band: float
     row: float
-    overview: bool
 
-    def draw(self, staves: list[Stave]) -> Canvas:
-        canvas, y = Canvas(), 0.0
-        for stave in staves:
-            y = self._stave(canvas, stave, y)
-        self.ruler.draw(canvas, y)
-        canvas.height = y + 20
-        return canvas
+    def draw(self, staves: list[Stave], tallest: float) -> list[Canvas]:
+        """One block or, where the staves are too tall, several with a time axis each."""
+        blocks = [Canvas()]
+        for drawn in map(self._stave, staves):
+            if blocks[-1].height and blocks[-1].height + drawn.height > tallest:
+                blocks.append(Canvas())
+            blocks[-1].append(drawn)
+        for block in blocks:
+            block.append(self.ruler.axis())
+        return blocks
 
-    def _stave(self, canvas: Canvas, stave: Stave, top: float) -> float:
-        ruler, tier = self.ruler, stave.tier
+    def _stave(self, stave: Stave) -> Canvas:
+        ruler, tier, canvas = self.ruler, stave.tier, Canvas()
         intervals, events, runs = (
             rows.filter(touching(ruler.begin, ruler.end))
             for rows in (stave.intervals, stave.events, stave.runs)
         )
-        canvas.strokes([0, ruler.right], [top, top], RULE, 0.3)
+        canvas.strokes([0, ruler.right], [0, 0], RULE, 0.3)
         name = fitted(tier.name, ruler.left - 5, NORMAL, bold=True, tail=0.4)
-        canvas.text(0, top + 7, name, size=NORMAL, bold=True)
-        named = top + 2 + _NAME
-        y = draw_lanes(canvas, events, ruler, top + 2, named)
+        canvas.text(0, 7, name, size=NORMAL, bold=True)
+        named = 2 + _NAME
+        y = draw_lanes(canvas, events, ruler, 2, named)
         if not tier.tracked:
             y = draw_lanes(canvas, intervals, ruler, y, named)
             intervals = intervals.clear()
         if tier.tracked or stave.lines:
             y += 1
-            height = self.band if stave.lines else 10
+            height = self.band + self.ruler.overview * _STRIP if stave.lines else _STRIP
             self._band(canvas, stave, intervals, y, y + height)
             y = max(y + height, self._key(canvas, stave, max(y, named), y + height))
         if stave.mode_count:
             y = self._modes(canvas, runs, stave.mode_count, y + 2)
-        return max(y, named + 1) + (4 if tier.tracked else 1)
+        canvas.height = max(y, named + 1) + (4 if tier.tracked else 1)
+        if not tier.tracked:
+            canvas.grid(ruler.x(list(ruler.ticks())), FAINT)
+        return canvas
 
     def _band(
         self, canvas: Canvas, stave: Stave, intervals: pl.DataFrame, top: float, bottom: float
     ) -> None:
         ruler = self.ruler
         phases = {phase: rows for (phase,), rows in intervals.group_by("phase")}
-        if self.overview and len(intervals):
-            whole, bottom = bottom, bottom - (bottom - top) * (0.3 if stave.lines else 1)
+        if self.ruler.overview and len(intervals):
+            whole, bottom = bottom, bottom - _STRIP
             self._phase_shares(canvas, phases, bottom, whole)
         for phase, colour in PHASE_COLOURS.items():
             if phase == "unknown" and phase in phases:
-                spans = ruler.spans(phases[phase], least=0 if self.overview else 0.4)
+                spans = ruler.spans(phases[phase], least=0 if self.ruler.overview else 0.4)
                 canvas.boxes(*spans, top, bottom, colour, edge=MUTED, hatch="//////", linewidth=0)
-            elif phase in phases and phase != "rest" and not self.overview:
+            elif phase in phases and phase != "rest" and not self.ruler.overview:
                 canvas.boxes(*ruler.spans(phases[phase]), top, bottom, colour)
         if ruler.scale > 40:  # two intervals of one phase may meet
             xs = ruler.x(intervals["begin"])
@@ -99,28 +105,29 @@ class System:
         ruler = self.ruler
 
         def y(values: Floats | float) -> Floats:
-            return np.interp(values, [stave.low, stave.high], [bottom, top])
+            return np.asarray(np.interp(values, [stave.low, stave.high], [bottom, top]))
 
         if stave.neutral is not None:
             level = y(stave.neutral)
             canvas.strokes([ruler.left, ruler.right], [level, level], MUTED, 0.35)
         for number, line in reversed(list(enumerate(self._shown(stave)))):
-            if self.overview:
-                x0, x1, low, high = _envelope(line, ruler)
-                canvas.boxes(x0, x1, y(high) - 0.2, y(low) + 0.2, MUTED)
+            if self.ruler.overview:
+                x0, x1, low, mean, high = _envelope(line, ruler)
+                known = np.isfinite(mean)
+                canvas.boxes(x0[known], x1[known], y(high[known]), y(low[known]), RULE, alpha=0.6)
+                canvas.curve((x0 + x1) / 2, y(mean), CURVE_COLOURS[0], 0.75)
             else:
                 times, values = _within(line, ruler)
                 look = CURVE_COLOURS[number], 0.55 if number else 0.75, CURVE_DASHES[number]
                 canvas.curve(ruler.x(times), y(values), *look)
-        step = round_step((stave.high - stave.low) * max(7.5 / (bottom - top), 0.2))
-        ticks = step * np.arange(math.ceil(stave.low / step), math.floor(stave.high / step) + 1)
-        canvas.strokes([ruler.right, ruler.right + 1.5], [y(ticks), y(ticks)], MUTED)
-        for tick in ticks:
-            inside = float(np.clip(y(tick), top + 1.5, bottom - 1.5))
-            canvas.note(ruler.right + 3, inside, f"{tick:.5g}".replace("-", "\N{MINUS SIGN}"))
+        ticks = scale_ticks(stave, bottom - top)
+        levels = y(np.array(list(ticks)))
+        canvas.strokes([ruler.right, ruler.right + 1.5], [levels, levels], MUTED)
+        for level, label in zip(levels, ticks.values(), strict=True):
+            canvas.note(ruler.right + 3, level, label)
 
     def _shown(self, stave: Stave) -> list[Line]:
-        return stave.lines[:1] if self.overview else stave.lines
+        return stave.lines[:1] if self.ruler.overview else stave.lines
 
     def _key(self, canvas: Canvas, stave: Stave, top: float, bottom: float) -> float:
         """The curves' names, in the margin. Returns where they end."""
@@ -138,11 +145,11 @@ class System:
     def _modes(self, canvas: Canvas, runs: pl.DataFrame, count: int, top: float) -> float:
         """The paper's score: a row for each mode, with mode 0 lowest."""
         ruler = self.ruler
-        height = min(max(count * self.row, 8), 16 * self.row)
+        height = min(count * max(self.row, min(9 / count, 4.5)), 16 * self.row)
         row, bottom = height / count, top + height
         stripes = bottom - row * np.arange(0, min(count, 64), 2)
         canvas.boxes(ruler.left, ruler.right, stripes - row, stripes, FAINT)
-        if self.overview:
+        if self.ruler.overview:
             xs = ruler.x(ruler.columns())
             for (mode,), own in runs.sort("mode").group_by("mode", maintain_order=True):
                 shades, base = np.ceil(ruler.shares(own) * _SHADES - 0.1), bottom - row * mode
@@ -151,11 +158,27 @@ class System:
                     canvas.boxes(x0, x1, base - row, base, MODE, alpha=shade / _SHADES)
         else:
             bases = bottom - row * runs["mode"].to_numpy()
-            canvas.boxes(*ruler.spans(runs, least=0.2), bases - row, bases, MODE)
-        for mode in range(0, count, math.ceil(6 / row)):
-            canvas.note(ruler.left - 2, bottom - row * (mode + 0.5), str(mode), "right")
+            x0, x1 = ruler.spans(runs, least=0.2)
+            parted = np.where(x1 - x0 > 2, x1 - 0.4, x1)  # two runs of one mode may meet
+            canvas.boxes(x0, parted, bases - row, bases, MODE)
+        for mode in range(count) if row >= 5.5 else sorted({0, count - 1}):
+            middle = bottom - row * (mode + 0.5)
+            canvas.note(
+                ruler.left - 2, middle + (count == 2) * (0.8 - 1.6 * mode), str(mode), "right"
+            )
         canvas.note(ruler.left - 15, (top + bottom) / 2, "mode", "right")
         return bottom
+
+
+def scale_ticks(stave: Stave, height: float) -> dict[float, str]:
+    """Round values, at least two where their labels have room."""
+    low, high = stave.low, stave.high
+    for gap in (max(9, height / 5), 6.2):
+        step = round_step((high - low) * gap / height)
+        ticks = step * np.arange(math.ceil(low / step), math.floor(high / step) + 1)
+        if len(ticks) > 1:
+            break
+    return {tick: f"{tick:.10g}".replace("-", "\N{MINUS SIGN}") for tick in ticks}
 
 
 def curve_title(line: Line) -> str:
@@ -172,14 +195,15 @@ def _within(line: Line, ruler: Ruler) -> tuple[Floats, Floats]:
     return times, np.interp(times, line.times, line.values)
 
 
-def _envelope(line: Line, ruler: Ruler) -> tuple[Floats, Floats, Floats, Floats]:
-    """Each column's edges, and its least and greatest value."""
+def _envelope(line: Line, ruler: Ruler) -> tuple[Floats, ...]:
+    """Each column's edges, and its least, mean and greatest value: NaN if it has none."""
     edges = ruler.columns()
     cuts = line.times.searchsorted(edges)
-    filled = np.flatnonzero(np.diff(cuts))
-    low, high = (
-        each.reduceat(line.values[: cuts[-1]], cuts[filled]) for each in (np.fmin, np.fmax)
+    filled, values = np.flatnonzero(np.diff(cuts)), line.values[: cuts[-1]]
+    low, high = (each.reduceat(values, cuts[filled]) for each in (np.fmin, np.fmax))
+    total, count = (
+        np.add.reduceat(each, cuts[filled])
+        for each in (np.nan_to_num(values), 1.0 * np.isfinite(values))
     )
-    known = np.isfinite(low)
     xs = ruler.x(edges)
-    return xs[filled][known], xs[filled + 1][known], low[known], high[known]
+    return xs[filled], xs[filled + 1], low, total / np.where(count, count, np.nan), high
