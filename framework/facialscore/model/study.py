@@ -123,7 +123,11 @@ class Study(Queryable):
 
     @property
     def inputs(self) -> list[Path]:
-        return list(dict.fromkeys(path for header in self.headers for path in header.inputs))
+        return list(self._inputs)
+
+    @cached_property
+    def _inputs(self) -> dict[Path, None]:
+        return dict.fromkeys(path for header in self.headers for path in header.inputs)
 
     def _as_study(self) -> "Study":
         return self

@@ -1,6 +1,7 @@
 """Carries out a plan: extends partial matches one variable at a time."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -192,11 +193,13 @@ def _side(
 ) -> tuple[str, Floats]:
     """Solve a limit for the variable's end, taking the other ends at their most lenient."""
     own, scale = next(each for each in limit.terms.items() if each[0].variable == variable)
-    time = np.full(len(rows), limit.most / scale)
+    time: Any = limit.most / scale
     for point, factor in limit.terms.items():
         if point != own:
             amount = evaluator.amount(point, rows)
-            time -= factor / scale * (amount.low if factor > 0 else amount.high)
+            lenient = amount.low if factor > 0 else amount.high
+            time = time + (lenient if factor == -scale else lenient * (-factor / scale))
+    time = time if np.ndim(time) else np.full(len(rows), time)
     if any(point.variable.optional for point in limit.terms if point != own):
         time[np.isnan(time)] = -np.inf * scale  # nothing stands in a relation to nothing
     return "latest_begin" if scale > 0 else f"earliest_{own.name}", time

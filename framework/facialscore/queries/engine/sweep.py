@@ -48,9 +48,10 @@ class _Layer:
     def _latest_ends(self) -> Timeline:
         return Timeline(self._recording, self._end.high[self._index])
 
-    def ranges(self, recording: Ints, window: Window) -> tuple[Ints, Ints]:
-        """For each row, the first position in its window and the one after the last."""
+    def ranges(self, recording: Ints, window: Window) -> tuple[Ints, Ints, Ints]:
+        """The rows whose window is not empty, its first position, and the one after its last."""
         first: Ints
+        rows: Ints
         if window.earliest_begin is None:
             first = self._starts.take(recording)
         else:
@@ -59,8 +60,11 @@ class _Layer:
             by_end = self._latest_ends.search(recording, window.earliest_end, "left")
             first = np.maximum(first, by_end)
         if window.latest_begin is None:
-            return first, self._starts.take(recording + 1)
-        return first, self.begins.search(recording, window.latest_begin, "right")
+            rows = np.flatnonzero(first < self._starts.take(recording + 1))
+            stop = self._starts.take(recording.take(rows) + 1)
+            return rows, first.take(rows), stop
+        rows, reached = self.begins.reached(first, recording, window.latest_begin)
+        return rows, first.take(rows), reached
 
 
 class Index:
@@ -104,7 +108,7 @@ class Index:
     def count(self, recording: Ints) -> int:
         """The number of pairs where no window limits them."""
         ranges = (layer.ranges(recording, Window()) for layer in self._layers)
-        return sum(int((stop - first).sum()) for first, stop in ranges)
+        return sum(int((stop - first).sum()) for _, first, stop in ranges)
 
     def neighbours(self, recording: Ints, times: Floats, after: int) -> Iterator[Ints]:
         """Entries that begin just before and just after each time, perhaps in another recording."""
@@ -123,23 +127,17 @@ class Index:
         time, and no more once it is settled.
         """
         for layer in self._layers:
-            first, stop = layer.ranges(recording, window)
+            rows, first, stop = layer.ranges(recording, window)
             width = 8
-            while True:
-                left = first < stop
-                rows = np.flatnonzero(left if settled is None else left & ~settled)
-                if not len(rows):
-                    break
-                starts = first.take(rows)
-                counts = stop.take(rows) - starts
-                counts = counts if settled is None else np.minimum(counts, width)
+            while len(rows):
+                counts = stop - first if settled is None else np.minimum(stop - first, width)
                 setting.count_pairs(int(counts.sum()))
-                for owners, places in _expanded(rows, starts, counts):
+                for owners, places in _expanded(rows, first, counts):
                     yield owners, places if layer.rows is None else layer.rows.take(places)
                 if settled is None:
                     break
-                first[rows] += counts
-                width *= 8
+                left = np.flatnonzero((first + counts < stop) & ~settled[rows])
+                rows, first, stop, width = rows[left], (first + counts)[left], stop[left], width * 8
 
 
 def _expanded(rows: Ints, first: Ints, counts: Ints) -> Iterator[tuple[Ints, Ints]]:
@@ -148,7 +146,7 @@ def _expanded(rows: Ints, first: Ints, counts: Ints) -> Iterator[tuple[Ints, Int
         yield rows, first
         return
     shifts = first - (totals - counts)
-    cuts = np.unique(np.searchsorted(totals, np.arange(0, totals[-1], _CHUNK), "right"))
+    cuts = dict.fromkeys(totals.searchsorted(np.arange(0, totals[-1], _CHUNK), "right").tolist())
     for start, stop in pairwise([*cuts, len(rows)]):
         part = slice(start, stop)
         places = np.arange(totals[start] - counts[start], totals[stop - 1])

@@ -33,7 +33,15 @@ class Timeline:
 
     def search(self, recording: Ints, times: Floats, side: Literal["left", "right"]) -> Ints:
         """`searchsorted` for each time, within its recording."""
+        return self._search(self._clock(recording, times), side)
+
+    def reached(self, first: Ints, recording: Ints, times: Floats) -> tuple[Ints, Ints]:
+        """The rows whose time reaches the place `first`, and the first place that it does not."""
         keys = self._clock(recording, times)
+        rows = np.flatnonzero(self._keys.take(first) <= keys)
+        return rows, self._search(keys.take(rows), "right")
+
+    def _search(self, keys: Floats, side: Literal["left", "right"]) -> Ints:
         passed = np.less if side == "left" else np.less_equal
         places = self._before.take(self._slots(keys), mode="clip").astype(int)
         places += passed(self._keys.take(places), keys)

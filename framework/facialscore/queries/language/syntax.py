@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from attrs import field, fields, frozen
@@ -31,10 +32,12 @@ class Node:
                 if isinstance(each, Node):
                     yield each
 
-    def walk(self) -> Iterator["Node"]:
-        yield self
-        for child in self.children():
-            yield from child.walk()
+    @cached_property
+    def _below(self) -> list["Node"]:
+        return [each for child in self.children() for each in child.walk()]
+
+    def walk(self) -> list["Node"]:
+        return [self, *self._below]
 
 
 @frozen
@@ -185,7 +188,7 @@ class Variable(Node):
         return iter(())
 
 
-@frozen
+@frozen(cache_hash=True)
 class Point(Node):
     """A variable's `begin`, `end`, or another of its times."""
 
