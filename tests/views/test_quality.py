@@ -61,3 +61,10 @@ def test_csv_keeps_names_as_text(face, tmp_path):
     facialscore.report([face("=1+1", lost=2), face("fine")], tmp_path / "quality.csv")
     table = pl.read_csv(tmp_path / "quality.csv")
     assert table.select("recording", "outlier", "face_lost").row(0) == ("'=1+1", "face_lost", 25)
+
+
+def test_parts_are_known_behind_a_prefix(face):
+    one = face(noise=0.004, turning=3)
+    merged = facialscore.merge([one, one], prefixes=["a", "b"])
+    alone, both = (quality(Study([each]), View()) for each in (one, merged))
+    assert both.select("jitter", "head_motion").equals(alone.select("jitter", "head_motion"))

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from attrs import evolve, frozen
+from attrs import frozen
 
 from ..analysis.vocabulary import FACE_UNIT
 from ..arrays import Floats
 from ..model.score import Score
 from ..model.study import Study
-from .staves import View, actions_of, touching
+from .staves import View, actions_of, part_kind, touching, unpacked
 
 OUTLIER = 3.5  # robust standard deviations, after Iglewicz and Hoaglin
 MOST_LOST = 10.0  # percent; more is an outlier whatever the other recordings lost
@@ -131,10 +131,9 @@ def _samples(
     """The times and values of those curves that the score has."""
     found = []
     for curve in (score.curves[name] for name in names if name in score.curves):
-        times = curve.times
+        times, values = unpacked(curve)
         frames = slice(*times.searchsorted(window))
-        # A copy is unpacked, so that a large study does not keep every curve in memory.
-        found.append((times[frames], evolve(curve.samples).array[frames]))
+        found.append((times[frames], values[frames]))
     return found
 
 
@@ -148,8 +147,9 @@ def _jitter(score: Score, tiers: list[str], window: tuple[float, float]) -> floa
 
 
 def _head_motion(score: Score, window: tuple[float, float]) -> float | None:
-    """The head's mean angular speed."""
-    angles = _samples(score, ["head.yaw", "head.pitch", "head.roll"], window)
+    """The mean angular speed of the first head in the score."""
+    head = next((tier.name for tier in score.tiers.values() if part_kind(tier) == "head"), "")
+    angles = _samples(score, [f"{head}.{angle}" for angle in ("yaw", "pitch", "roll")], window)
     if not angles or min(len(times) for times, _ in angles) < 2:
         return None
     grid = np.arange(angles[0][0][0], angles[0][0][-1], _HEAD_STEP)

@@ -1,14 +1,16 @@
 """What is shown of a score, whether as a figure or as a page: one stave for each tier."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 import polars as pl
 from attrs import evolve, frozen
 
-from ..analysis.vocabulary import ACTIONS, Action, kind_of
+from ..analysis.vocabulary import ACTIONS, CORNERS, PARTS, Action, kind_of
 from ..arrays import Floats
 from ..errors import FacialScoreError
+from ..model.curves import Curve, Packed
 from ..model.score import Score
 from ..model.tiers import Tier
 
@@ -110,8 +112,24 @@ def staves_of(score: Score, view: View) -> list[Stave]:
     return [_on_one_scale(stave, staves) for stave in staves]
 
 
+def part_kind(tier: Tier) -> str:
+    """Which kind of part a tier is, also behind a merged source's prefix; empty if none."""
+    parts = (part for part in PARTS + CORNERS if f"_{tier.name}".endswith(f"_{part}"))
+    return kind_of(next(parts, "")) if tier.tracked and tier.unit else ""
+
+
 def actions_of(tier: Tier) -> tuple[Action, ...]:
-    return ACTIONS.get(kind_of(tier.name), ())
+    return ACTIONS.get(part_kind(tier), ())
+
+
+def unpacked(curve: Curve) -> tuple[Floats, Floats]:
+    """Times and values. The curve does not keep them, lest a large study fill the memory."""
+    return _times(curve.clock), evolve(curve.samples).array
+
+
+@lru_cache(maxsize=1)
+def _times(clock: Packed) -> Floats:
+    return evolve(clock).array.round(6)
 
 
 def curve_names(score: Score, tier: Tier) -> dict[str, str]:
@@ -140,11 +158,11 @@ def _lines(
     lines = []
     for measure in (telling or list(names))[:_MOST_LINES]:
         curve = score.curves[names[measure]]
-        times = curve.times
+        times, values = unpacked(curve)
         first, last = times.searchsorted(window)
         frames = slice(max(first - 1, 0), last + 1)
         level = levels.get(measure, 0) if measure else 0
-        lines.append(Line(measure, curve.unit, times[frames], curve.values[frames] - level))
+        lines.append(Line(measure, curve.unit, times[frames], values[frames] - level))
     return lines, levels.get("") if "" in names else 0.0 if levels else None
 
 
@@ -159,6 +177,6 @@ def _limits(tier: Tier, lines: list[Line], neutral: float | None) -> tuple[float
 
 def _on_one_scale(stave: Stave, staves: list[Stave]) -> Stave:
     """Left and right share their scale, so that they can be compared."""
-    kind = kind_of(stave.tier.name)
-    pair = [each for each in staves if kind and kind_of(each.tier.name) == kind] or [stave]
+    kind = part_kind(stave.tier)
+    pair = [each for each in staves if kind and part_kind(each.tier) == kind] or [stave]
     return evolve(stave, low=min(each.low for each in pair), high=max(each.high for each in pair))

@@ -85,7 +85,7 @@ class System:
             canvas.strokes([xs, xs], [top, bottom], "white", 0.3)
         observed = ruler.x([stave.tier.begin, stave.tier.end])
         canvas.boxes(observed[0], observed[1], top, bottom, "none", edge=RULE)
-        if stave.lines:
+        if any(np.isfinite(line.values).any() for line in stave.lines):
             self._curves(canvas, stave, top, bottom)
 
     def _phase_shares(
