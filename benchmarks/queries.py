@@ -4,8 +4,8 @@
 
 All three start from the same table in memory, and must give the same number of rows. A study
 indexes a selector when a query first names it, so we are timed twice: with those indexes built, and
-with them dropped before each run. No result is ever kept. A peer's cell gives its time as a multiple
-of each of ours. A time is the best of several runs.
+with them dropped before each run. No result is ever kept. A peer's cell gives its time as a
+multiple of each of ours. A time is the best of several runs.
 """
 
 import argparse

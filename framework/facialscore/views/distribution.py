@@ -34,6 +34,8 @@ def draw_distribution(
         for column, axis in zip(columns, (axes.xaxis, axes.yaxis), strict=False):
             name = fitted(one_line(column.name), 140, NORMAL)
             name += f" ({one_line(units[column.name])})" if column.name in units else ""
+            if column.dtype.is_integer():
+                axis.set_major_locator(MaxNLocator(7, integer=True))
             axis.set_label_text(name, family=families(name))
     save_figure(figure, path, inputs)
 
@@ -66,7 +68,9 @@ def _two(x: Floats, y: Floats) -> Figure:
         *_, cells = axes.hist2d(
             x, y, (_edges(x), _edges(y)), cmin=1, cmap="viridis", norm="log", rasterized=True
         )
-        figure.colorbar(cells, ax=axes, location="bottom", label="Rows", shrink=0.6, aspect=30)
+        key = figure.colorbar(cells, ax=axes, location="bottom", shrink=0.6, format="{x:,.0f}")
+        key.set_label("Rows")
+        key.minorticks_off()
     for values, line in (x, axes.axvline), (y, axes.axhline):
         if values.min() < 0 < values.max():
             line(0, color=RULE, linewidth=0.6, zorder=0)
