@@ -33,9 +33,8 @@ def without_drag(curve: Floats, drag: Floats, timeline: Timeline) -> Floats:
 
 def _pulses(values: Floats, timeline: Timeline) -> Floats:
     length = timeline.frames(_LONGEST)
-    padded = np.pad(
-        values, length - 1, constant_values=np.median(values[:: len(values) // 999 + 1])
-    )
+    usual = np.median(values[:: len(values) // 1000 + 1])
+    padded = np.pad(values, length - 1, constant_values=usual)
     return values + _running_min(-_running_min(padded, length), length)
 
 

@@ -42,8 +42,8 @@ def find_bouts(
         ):
             event = Event.opened_by(strokes[0], channel, strokes[0].start)
             event.label, event.cycles = bout.label, len(strokes) / 2
-            if _is_tail(movements[last + 1 : last + 2], strokes[-1], event):
-                strokes.append(movements[last + 1])
+            while (last := last + 1) < len(movements) and _is_tail(movements[last], strokes, event):
+                strokes.append(movements[last])
             for stroke in strokes:
                 event.add(stroke)
             event.amplitude = size
@@ -55,11 +55,16 @@ def find_bouts(
     return bouts, others
 
 
-def _is_tail(following: list[Movement], last: Movement, bout: Event) -> bool:
-    """Whether the next movement only finishes the bout's return, as lids do after a blink."""
-    return any(
-        tail.begin - last.end < _TAIL_PAUSE
-        and 0 < tail.travel / last.travel < 1
-        and abs(tail.stop - bout.base) < abs(last.stop - bout.base)
-        for tail in following
+def _is_tail(movement: Movement, strokes: list[Movement], bout: Event) -> bool:
+    """Whether a movement only finishes the bout's return, as lids do after a blink."""
+    return (
+        movement.begin - strokes[-1].end < _TAIL_PAUSE
+        and movement.travel * strokes[-1].travel > 0
+        and abs(movement.stop - bout.base) < abs(strokes[-1].stop - bout.base) + _slack(bout)
+        and abs(movement.travel) < max(abs(stroke.travel) for stroke in strokes)
     )
+
+
+def _slack(bout: Event) -> float:
+    """It may have begun short of rest, as the second of two blinks does."""
+    return 1.5 * bout.channel.threshold

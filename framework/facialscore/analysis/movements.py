@@ -50,7 +50,7 @@ def time_strokes(
     for rows in [teachers, *(rest[n : n + _BATCH] for n in range(0, len(rest), _BATCH))]:
         windows = pool.windows(rows)
         found[:, rows] = _read_off(windows, *fit_windows(windows, shapes, learn=rows is teachers))
-    begin, end, *deviations = _ends(pool, *found[:2], found[5:])
+    begin, end, *deviations = _ends(pool, found[0], found[1], found[5:])
     start, stop = pool.start + pool.travel * found[2:4]
     speed = found[4] * abs(pool.travel) / pool.half
     columns = np.vstack([begin, end, start, stop, speed, *deviations, pool.first, pool.last])
@@ -77,7 +77,7 @@ def _ends(pool: Pool, begin: Floats, end: Floats, covariance: Floats) -> list[Fl
 
 
 def _read_off(windows: Windows, fit: Floats, covariance: Floats) -> Floats:
-    """Begin, end, start, stop, top speed and the covariance of middle and half, in the windows' units.
+    """Begin, end, start, stop, top speed, and the (co)variances of middle and half, all scaled.
 
     Where the data depart from the fitted curve by more than their noise, the data have their say:
     a clear movement of any shape is timed by its own crossings.

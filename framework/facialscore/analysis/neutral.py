@@ -73,7 +73,13 @@ def find_rest(part: Part, reference: Reference) -> Rest:
     ) + np.where(part.known[::every], 0, 1e9)
     frames = every * np.flatnonzero(away <= away.min() + 0.5)
     shape = _shape(part, frames)
-    if given and tier and tier.neutral and np.shape(tier.neutral.shape) == np.shape(shape):
+    if (
+        given
+        and tier
+        and tier.neutral
+        and shape is not None
+        and len(tier.neutral.shape) == len(shape)
+    ):
         shape = np.array(tier.neutral.shape)
     return Rest("recording" if given else "estimated", levels, frames, shape, given)
 

@@ -12,7 +12,15 @@ from .jitter import jitter
 from .timeline import Timeline
 
 _COMPONENTS = 3
+_TOGETHER = 0.15  # seconds
+_NEXT_TO = 0.05  # seconds
 _SAMPLE = 4000  # frames that decide the components
+
+
+def cut_at(cuts: Ints, first: Ints, last: Ints, timeline: Timeline) -> Bools:
+    """Whether one of the sorted cuts lies in, or next to, each stroke."""
+    near = timeline.frames(_NEXT_TO)
+    return cuts.searchsorted(first - near) < cuts.searchsorted(last + near, "right")
 
 
 @frozen(eq=False, repr=False)
@@ -31,6 +39,7 @@ class Part:
     shapes: Floats | None = None
     anchors: Floats | None = None
     features: dict[str, Frames] = field(factory=dict)
+    neutral: Floats = field(factory=lambda: np.empty(0))  # a row like those of `vectors`
 
     @property
     def times(self) -> Floats:
@@ -87,9 +96,11 @@ class Part:
         """
         crossings = np.zeros(1, int)
         for channel in self.channels:
-            own = np.concatenate(channel.strokes)
-            following = np.searchsorted(crossings, own)
-            neighbours = crossings.take([following - 1, following], mode="clip")
-            apart = abs(neighbours - own).min(0) > self.timeline.frames(0.05)
-            crossings = np.union1d(crossings, own[apart | (channel is self.channels[0])])
+            ends = np.array(channel.strokes)
+            following = crossings.searchsorted(ends)
+            apart = abs(crossings.take([following - 1, following], mode="clip") - ends).min(0)
+            new = (apart > self.timeline.frames(_TOGETHER)) | ~cut_at(
+                crossings[1:], *ends, self.timeline
+            )
+            crossings = np.union1d(crossings, ends[new])
         return crossings[1:]

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from attrs import evolve
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Floats, Ints
 from ..errors import FacialScoreError, unknown_name
 from ..model.curves import Curve, Packed, clock
 from ..model.score import Score
@@ -19,31 +20,42 @@ from .labels import find_events
 from .measures import excursion
 from .movements import time_strokes
 from .neutral import Reference, Rest, find_rest
-from .part import Part
+from .part import Part, cut_at
 from .parts import divide
 from .segmentation import Segmentation
 from .tables import event_table, interval_table, mode_table, with_modes
 from .vocabulary import FACE_UNIT, HEAD_UNITS, labels_of
 
 
-def score_track(
+class Prepared(NamedTuple):
+    """A track's parts, ready for a segmenter, with their neutrals and the head's rotation."""
+
+    track: Track
+    parts: list[Part]
+    rests: list[Rest]
+    rotation: Floats | None
+
+
+def prepare(
     track: Track,
-    recording: str,
-    segment: Callable[[Part], Segmentation],
-    segmenter: str,
-    *,
-    parts: Sequence[str] = (),
-    neutral: Reference = None,
-    mirrored: bool = False,
-    smallest: Mapping[str, float] | None = None,
-) -> Score:
+    parts: Sequence[str],
+    neutral: Reference,
+    mirrored: bool,
+    smallest: Mapping[str, float],
+) -> Prepared:
     if not track.valid.any():
         raise FacialScoreError("No frame has a face or a value. Check the tracker's output.")
     divided, rotation = divide(track, parts, mirrored)
-    _set_smallest(divided, smallest or {})
+    _set_smallest(divided, smallest)
     rests = [find_rest(part, neutral) for part in divided]
-    for part, rest in zip(divided, rests, strict=True):
-        _add_excursions(part, rest)
+    ready = [_at_rest(part, rest) for part, rest in zip(divided, rests, strict=True)]
+    return Prepared(track, ready, rests, rotation)
+
+
+def score_parts(
+    prepared: Prepared, recording: str, segment: Callable[[Part], Segmentation], segmenter: str
+) -> Score:
+    track, divided, rests, rotation = prepared
     with ThreadPoolExecutor(1) as background:
         curves = background.submit(_curves, divided)
         cuts = [segment(p) if p.known.sum() > 1 else Segmentation([0], [0]) for p in divided]
@@ -92,12 +104,16 @@ def _curves(parts: list[Part]) -> dict[str, Curve]:
     }
 
 
-def _add_excursions(part: Part, rest: Rest) -> None:
-    if part.name == "mouth" and part.shapes is not None and rest.shape is not None:
-        for side, outward in (("left", 1), ("right", -1)):
-            corner = (outward * rest.shape[:, 0]).argmax()
-            path = excursion(part.shapes[:, corner].T, rest.shape[corner], outward)
-            part.curves[f"{side}_excursion"] = path
+def _at_rest(part: Part, rest: Rest) -> Part:
+    """The part with its neutral, and the curves that are measured from there."""
+    if part.shapes is None or rest.shape is None:
+        return evolve(part, neutral=np.array([level.mean() for level in rest.levels]))
+    curves = dict(part.curves)
+    for side, outward in (("left", 1), ("right", -1)) if part.name == "mouth" else ():
+        corner = (outward * rest.shape[:, 0]).argmax()
+        path = excursion(part.shapes[:, corner].T, rest.shape[corner], outward)
+        curves[f"{side}_excursion"] = path
+    return evolve(part, curves=curves, neutral=rest.shape.T.ravel())
 
 
 def _events(
@@ -117,8 +133,7 @@ def _events(
 def _noticed(channel: Channel, cut: Segmentation) -> tuple[Ints, Ints]:
     """The strokes in which, or next to which, the segmenter changes from one run to another."""
     first, last = channel.strokes
-    near, changes = channel.timeline.frames(0.05), cut.starts[1:]
-    noticed: Bools = changes.searchsorted(first - near) < changes.searchsorted(last + near, "right")
+    noticed = cut_at(cut.starts[1:], first, last, channel.timeline)
     return first[noticed], last[noticed]
 
 
@@ -136,7 +151,8 @@ def _tier(part: Part, track: Track, rest: Rest, modes: Modes) -> Tier:
         neutral = Neutral(rest.source, levels | rest.given, shape)
     return Tier(
         part.name,
-        *part.timeline.edges[[0, -1]],
+        begin=part.timeline.edges[0],
+        end=part.timeline.edges[-1],
         tracked=True,
         subject=track.metadata.get("subject"),
         fps=track.fps,

@@ -15,7 +15,7 @@ from ..arrays import Floats, Ints
 
 START, TRAVEL, MIDDLE, HALF, SHAPE = range(5)  # the shape is the last two: ln a and ln b
 _SHAPE_MEAN, _SHAPE_SPREAD = np.log([2.2, 3.0]), np.array([0.35, 0.5])
-_SHAPE_LIMITS = np.log([[0.9, 0.9], [8, 30]])
+_SHAPE_LIMITS = np.log([[0.9, 0.9], [8.0, 30.0]])
 _SHAPE_EVIDENCE = 0.5  # how many clear movements the first guess of the shape is worth
 _ENDS = np.array([0.05, 0.95], np.float32)
 

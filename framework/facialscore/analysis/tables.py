@@ -57,23 +57,22 @@ def _frame(rows: list[tuple[Any, ...]], names: list[str], schema: pl.Schema) -> 
 def interval_table(events: list[Event], first_number: int, timeline: Timeline) -> pl.DataFrame:
     """Paints rest, then each event from the longest to the shortest, then what is unknown."""
     edges, plain = timeline.edges, (None,) * 4
-    strokes: list[tuple[Any, ...]] = [
+    layers: list[tuple[Any, ...]] = [
         (edges[0], edges[-1], "rest", None, None, *plain, "measured", "measured")
     ]
     numbered = sorted(enumerate(events, first_number), key=lambda e: e[1].begin - e[1].end)
     for number, event in numbered:
         statuses = event.begin_status, event.end_status
-        strokes.append((event.begin, event.end, "apex", number, event.label, *plain, *statuses))
-        strokes += [
-            (m.begin, m.end, phase, number, event.label, abs(m.travel), m.speed, m.begin_sd)
-            + (m.end_sd, _STATUS[m.begin_cut], _STATUS[m.end_cut])
-            for m, phase in event.steps
-        ]
+        layers.append((event.begin, event.end, "apex", number, event.label, *plain, *statuses))
+        for move, phase in event.steps:
+            size = abs(move.travel), move.speed, move.begin_sd, move.end_sd
+            statuses = _STATUS[move.begin_cut], _STATUS[move.end_cut]
+            layers.append((move.begin, move.end, phase, number, event.label, *size, *statuses))
     for begin, end in zip(*(edges[frames].tolist() for frames in timeline.gaps), strict=True):
-        strokes.append((begin, end, "unknown", None, None, *plain, "cut", "cut"))
+        layers.append((begin, end, "unknown", None, None, *plain, "cut", "cut"))
     names = ["begin", "end", "phase", "event", "label", "amplitude", "peak_speed"]
     names += ["begin_sd", "end_sd", "begin_status", "end_status"]
-    table = _frame(strokes, names, INTERVALS)
+    table = _frame(layers, names, INTERVALS)
     times, on_top = _paint(table["begin"].to_numpy(), table["end"].to_numpy())
     return _settle_ends(table[on_top], times)
 
@@ -89,7 +88,7 @@ def _paint(begins: Floats, ends: Floats) -> tuple[Floats, Ints]:
 
 
 def _settle_ends(spans: pl.DataFrame, times: Floats) -> pl.DataFrame:
-    """A hold takes each end's status from its neighbour; a movement that is painted over has none."""
+    """A hold's end is as sure as its neighbour's; an end that is painted over is not measured."""
     moving = pl.col("amplitude").is_not_null()
     columns = []
     for end, other, step in (("begin", "end", 1), ("end", "begin", -1)):

@@ -11,7 +11,7 @@ from ..arrays import Floats
 from ..errors import FacialScoreError
 from ..tracking.layout import Layout
 
-_MOBILE = ("mouth", "left_brow", "right_brow")
+_STEADY = ("nose", "left_eye", "right_eye")
 _FACE_WIDTH = 1.55  # outer eye-corner distances, for a layout without eyes
 
 
@@ -36,14 +36,20 @@ def mirror(layout: Layout) -> Layout:
 
 def complete(layout: Layout, sample: Floats) -> Layout:
     """Fill in what a layout leaves out, from frames of shape (2 or 3, points, frames)."""
-    if not layout.anchors:
-        steady = {p for name, part in layout.parts.items() if name not in _MOBILE for p in part}
-        layout = evolve(layout, anchors=sorted(steady) if len(steady) > 1 else used_points(layout))
+    guessed = not layout.anchors
+    if guessed:
+        steady = sorted({point for part in _STEADY for point in layout.parts.get(part, [])})
+        layout = evolve(layout, anchors=steady if len(steady) > 1 else used_points(layout))
     if len(layout.anchors) < 2:
         raise FacialScoreError("The layout needs at least two anchors to follow the head.")
     if not layout.shape.keys() >= set(used_points(layout)):
         layout = evolve(layout, shape=_own_shape(layout, sample))
-    return evolve(layout, roles=_roles(layout) | layout.roles)
+    roles = _roles(layout) | layout.roles
+    lids = {point for name, points in roles.items() if name.endswith("_lid") for point in points}
+    firm = [point for point in layout.anchors if point not in lids]
+    return evolve(
+        layout, roles=roles, anchors=firm if guessed and len(firm) > 2 else layout.anchors
+    )
 
 
 def _own_shape(layout: Layout, sample: Floats) -> dict[int, list[float]]:
@@ -55,9 +61,9 @@ def _own_shape(layout: Layout, sample: Floats) -> dict[int, list[float]]:
     points -= points[layout.anchors].mean(0)
     anchors = points[layout.anchors]
     turns = anchors[:, len(points[0]) // 2].conj() @ anchors
-    points /= np.where(turns == 0, np.nan, turns)
-    seen = np.ma.masked_invalid(points)
-    face = (np.ma.median(seen.real, 1) + 1j * np.ma.median(seen.imag, 1)).filled(0)
+    points /= np.where(turns == 0, 1, turns)
+    points[np.isnan(points).all(1)] = 0  # a point that is never seen
+    face = np.nanmedian(points.real, 1) + 1j * np.nanmedian(points.imag, 1)
     eyes = [layout.parts.get(f"{side}_eye") for side in ("left", "right")]
     used, depth = used_points(layout), np.zeros(len(face))
     if eyes[0] and eyes[1]:
@@ -74,7 +80,7 @@ def _own_shape(layout: Layout, sample: Floats) -> dict[int, list[float]]:
 
 def _roles(layout: Layout) -> dict[str, list[int]]:
     """Corners are a part's outermost points; lids and lips lie above and below its middle."""
-    roles = {}
+    roles: dict[str, list[int]] = {}
     for part, (left, right, upper, lower) in {
         "mouth": ("left_corner", "right_corner", "upper_lip", "lower_lip"),
         "nose": ("left_wing", "right_wing", "", ""),

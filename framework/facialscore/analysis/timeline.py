@@ -46,7 +46,7 @@ class Timeline:
     @cached_property
     def seconds(self) -> Sequence[float]:
         """The times again, for looking up one at a time."""
-        return cast(Sequence[float], memoryview(self.times))
+        return cast(Sequence[float], self.times.data)
 
     @cached_property
     def edges(self) -> Floats:

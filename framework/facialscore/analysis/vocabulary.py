@@ -95,7 +95,8 @@ def kind_of(part: str) -> str:
 
 
 def labels_of(part: str, actions: tuple[Action, ...]) -> list[str]:
-    words = [w for each in actions for w in (each.rise, each.fall, each.bout and each.bout.label)]
+    words = [word for action in actions for word in (action.rise, action.fall)]
+    words += [action.bout.label for action in actions if action.bout]
     return sorted({*filter(None, words), *REFINED.get(kind_of(part), ())})
 
 

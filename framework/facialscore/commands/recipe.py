@@ -13,7 +13,7 @@ from attrs import asdict, evolve, field, frozen
 
 from ..analysis.neutral import Reference
 from ..analysis.part import Part
-from ..analysis.scoring import score_track
+from ..analysis.scoring import prepare, score_parts
 from ..analysis.segmentation import Segmentation
 from ..errors import FacialScoreError
 from ..files import StrPath, check_output, recording_name, sha256
@@ -171,17 +171,9 @@ def _score_of(track: Track, recording: str, recipe: Recipe) -> Score:
             raise FacialScoreError(f"{who} gave a wrong result for {part.name}: {fault}.")
         return cut
 
-    score = score_track(
-        track,
-        recording,
-        segment,
-        segmenter.name,
-        parts=recipe.parts,
-        neutral=recipe.neutral,
-        mirrored=recipe.mirrored,
-        smallest=recipe.smallest,
-    )
-    recipe.check(score.tiers)
+    prepared = prepare(track, recipe.parts, recipe.neutral, recipe.mirrored, recipe.smallest)
+    recipe.check(part.name for part in prepared.parts)
+    score = score_parts(prepared, recording, segment, segmenter.name)
     choices = asdict(recipe, recurse=False)
     if isinstance(recipe.neutral, Score):
         choices["neutral"] = recipe.neutral.recording

@@ -43,9 +43,28 @@ class Plugin:
 
 @frozen
 class Tracker(Plugin):
-    """`run(job: TrackingJob, options) -> Track`: the landmarks of one face in a video."""
+    """`run(job: TrackingJob, options) -> Track`: the landmarks of one face in a video.
+
+    `train`, if it has one, makes a model of the user's own subject.
+    """
+
+    train: Function | None = None
 
     kind = "tracker"
+
+
+@frozen
+class Learner:
+    """How a segmenter learns one set of modes for a whole study. Each step takes one part.
+
+    `summarise(part, options) -> {name: array}` keeps a small sample of one recording,
+    `learn(summaries, options) -> {name: array}` makes the model from a list of those, and
+    `apply(part, model, options) -> Segmentation` cuts a recording into the model's modes.
+    """
+
+    summarise: Function
+    learn: Function
+    apply: Function
 
 
 @frozen
@@ -57,6 +76,7 @@ class Segmenter(Plugin):
     """
 
     features: Function | None = None
+    learner: Learner | None = None
 
     kind = "segmenter"
 

@@ -41,7 +41,7 @@ class Tree(NamedTuple):
         """
         leaves, frames = len(self.merges) + 1, counts(self.sums)
         means, forms = _per_frame(self.sums), error_forms(identify(self.sums))
-        from_rest = distances(means, forms, frames[:leaves].argmax(keepdims=True))[0]
+        from_rest = distances(means, forms, np.array([frames[:leaves].argmax()]))[0]
         children, apart = self.merges[:, :2].astype(int), self.merges[:, 2]
         evidence = apart / (1 / frames[children]).sum(1)
         distinct = apart > np.maximum(_DISTINCT * from_rest[children].max(1), least)

@@ -1,0 +1,71 @@
+"""Third parties' plugins, installed as packages are, and used through the command line."""
+
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+import facialscore
+
+ROOT = Path(__file__).parents[2]
+EXAMPLE = ROOT / "examples" / "simulated.csv"
+HALVES = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "plugins.md").read_text(), re.DOTALL)[1]
+
+
+@pytest.fixture
+def install(tmp_path):
+    def install(name, source):
+        (info := tmp_path / f"{name}-1.0.dist-info").mkdir()
+        (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n")
+        (info / "entry_points.txt").write_text(f"[facialscore]\n{name} = {name}\n")
+        (tmp_path / f"{name}.py").write_text(source)
+        return os.environ | {"PYTHONPATH": str(tmp_path)}
+
+    return install
+
+
+def test_the_documented_segmenter_gets_events_beside_a_broken_plugin(cli, install, tmp_path):
+    install("broken", "raise ImportError('no such library')")
+    output, env = tmp_path / "out.score.json", install("halves", HALVES)
+    done = cli(
+        "score", EXAMPLE, "-o", output, "--segmenter", "halves", "--set", "level=0.1", env=env
+    )
+    assert done.returncode == 0
+    assert "'broken' of broken is broken" in done.stderr
+    score = facialscore.load(output)
+    assert "smile" in score.events["label"]
+    stamp = {"name": "halves", "package": "halves", "version": "1.0", "options": {"level": 0.1}}
+    assert score.provenance["segmenter"] == stamp
+    assert "Where the two modes meet." in cli("plugins", "halves", env=env).stdout
+
+
+def test_a_segmenter_that_cuts_nothing_finds_no_movement(cli, install, tmp_path):
+    output, env = tmp_path / "out.score.json", install("halves", HALVES)
+    cli("score", EXAMPLE, "-o", output, "--segmenter", "halves", "--set", "level=1e9", env=env)
+    assert "onset" not in facialscore.load(output).intervals["phase"]
+
+
+def test_a_malformed_result_names_its_plugin(cli, install, tmp_path):
+    env = install("halves", HALVES.replace("above.astype(int)", "above + 0.5"))
+    done = cli("score", EXAMPLE, "-o", tmp_path / "o.score.json", "--segmenter", "halves", env=env)
+    assert done.returncode == 1
+    assert "'halves' gave a wrong result for mouth" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("how", "message"),
+    [
+        ({"segmenter": "lsd"}, "Did you mean 'lds'"),
+        ({"options": {"mode": 3}}, "Did you mean 'modes'"),
+        ({"options": {"modes": "many"}}, "takes a whole number"),
+        ({"options": {"modes": 0}}, "lies from 1 to"),
+        ({"options": {"fit": "best"}}, "monotonic or gershgorin"),
+        ({"parts": "left_corn"}, "Did you mean 'left_corner'"),
+        ({"neutral": "2-1"}, "ends after it begins"),
+        ({"neutral": "90-91"}, "is not seen from 90 to 91"),
+    ],
+)
+def test_a_wrong_choice_is_refused_with_its_cure(how, message):
+    with pytest.raises(facialscore.FacialScoreError, match=message):
+        facialscore.score(EXAMPLE, **how)
