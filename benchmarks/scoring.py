@@ -1,4 +1,4 @@
-"""Landmarks to a saved score, beside baseline.py. Whole processes, best of three; simulated input."""
+"""Landmarks to a saved score, beside baseline.py. Whole processes, on simulated input."""
 
 import sys
 import tempfile

@@ -99,8 +99,7 @@ class Part:
             ends = np.array(channel.strokes)
             following = crossings.searchsorted(ends)
             apart = abs(crossings.take([following - 1, following], mode="clip") - ends).min(0)
-            new = (apart > self.timeline.frames(_TOGETHER)) | ~cut_at(
-                crossings[1:], *ends, self.timeline
-            )
+            noticed = cut_at(crossings[1:], ends[0], ends[1], self.timeline)
+            new = (apart > self.timeline.frames(_TOGETHER)) | ~noticed
             crossings = np.union1d(crossings, ends[new])
         return crossings[1:]

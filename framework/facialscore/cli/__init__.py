@@ -8,7 +8,24 @@ import warnings
 import typer
 
 from ..errors import FacialScoreError, FacialScoreWarning
-from . import export, merge, plugins, query, report, score, track
+from . import (
+    agree,
+    classify,
+    compare,
+    export,
+    fit,
+    merge,
+    mine,
+    plugins,
+    query,
+    report,
+    review,
+    score,
+    synthesize,
+    timing,
+    track,
+    train_aam,
+)
 from .shared import say
 
 app = typer.Typer(
@@ -18,16 +35,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    score.score,
-    track.track,
-    query.query,
-    report.report,
-    export.export,
-    merge.merge,
-    plugins.plugins,
-):
-    app.command()(command)
+for panel, commands in {
+    "Make scores": (score.score, track.track, merge.merge, fit.fit, train_aam.train_aam),
+    "Look at them": (query.query, report.report, review.review, agree.agree, export.export),
+    "Find things in them": (
+        mine.mine,
+        timing.timing,
+        classify.evaluate,
+        classify.train,
+        classify.predict,
+    ),
+    "More": (synthesize.synthesize, compare.compare, plugins.plugins),
+}.items():
+    for command in commands:
+        app.command(rich_help_panel=panel)(command)
 
 
 def main() -> None:

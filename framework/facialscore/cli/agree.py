@@ -1,0 +1,2 @@
+def agree() -> None:
+    raise NotImplementedError

@@ -1,0 +1,2 @@
+def mine() -> None:
+    raise NotImplementedError

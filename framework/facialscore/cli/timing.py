@@ -1,0 +1,2 @@
+def timing() -> None:
+    raise NotImplementedError

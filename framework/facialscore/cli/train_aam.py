@@ -1,0 +1,2 @@
+def train_aam() -> None:
+    raise NotImplementedError
