@@ -1,0 +1,5 @@
+"""What miners are built from. Plugins may import these names."""
+
+from .findings import Findings
+
+__all__ = ["Findings"]
