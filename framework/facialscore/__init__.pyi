@@ -54,7 +54,9 @@ from .queries import quote as quote
 from .spreadsheet import unguard as unguard
 from .spreadsheet import write_csv as write_csv
 from .terminal import progress as progress
+from .tracking.frame import Frame as Frame
 from .tracking.job import TrackingJob as TrackingJob
 from .tracking.layout import Layout as Layout
 from .tracking.track import Track as Track
 from .tracking.video import Video as Video
+from .versions import check_version as check_version

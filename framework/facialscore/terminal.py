@@ -23,7 +23,7 @@ def _display() -> "Progress":
 @contextmanager
 def progress(title: str, total: float | None) -> Iterator[Callable[[float], None]]:
     """Show a bar, and yield the function that advances it by an amount. Bars may nest."""
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield lambda amount: None
         return
     display = _display()
