@@ -123,10 +123,24 @@ def blink_figures():
     return 2 * len(errors) / counts, *1000 * np.mean(errors, 0), *1000 * np.abs(errors).mean(0)
 
 
+def replay_errors(score):
+    """For each movement of the face, by how many frames it is off when synthesised and rescored."""
+    again = facialscore.score(facialscore.synthesize(score)).intervals
+    moves = score.intervals.drop_nulls("amplitude").filter(pl.col("tier") != "head")
+    errors = []
+    for tier, phase, begin, end in moves["tier", "phase", "begin", "end"].rows():
+        alike = again.filter(tier=tier, phase=phase)["begin", "end"].to_numpy()
+        errors.append(abs(alike - (begin, end)).max(1).min(initial=np.inf) * score.tiers[tier].fps)
+    return np.array(errors)
+
+
 def real_recordings():
     print("| Real recordings | Measured |\n|---|---|")
-    for name, rate in buhmap_rates(facialscore.score(DATA / "buhmap" / "clips")).items():
+    study = facialscore.score(DATA / "buhmap" / "clips")
+    for name, rate in buhmap_rates(study).items():
         print(f"| BUHMAP: {name} | {rate:.3f} |")
+    replayed = np.concatenate([replay_errors(score) for score in study]) <= 1
+    print(f"| BUHMAP: movements within a frame after synthesis | {replayed.mean():.2f} |")
     study = facialscore.score(DATA / "lse_gfe" / "clips")
     for name, how in {
         "negations that a `shake` intersects": ("negation", "head", "shake"),

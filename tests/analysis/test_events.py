@@ -107,6 +107,14 @@ def test_a_blink_during_a_squint(scored):
     assert inner["label"].to_list() == ["blink"]
 
 
+def test_a_squint_that_begins_inside_a_blink_has_no_measured_begin(scored):
+    squint = step(T, 2.05, 0.1) - step(T, 5, 0.5)
+    score = scored(T, (SQUINT, squint), (BLINK, 0.7 * pulse(T, 2, 2.3, 0.1, 0.2)))
+    narrow = only(score, tier="left_eye", label="narrow")
+    assert (narrow["begin"], narrow["end"]) == approx((2.02, 5.4), abs=0.06)
+    assert (narrow["begin_status"], narrow["end_status"]) == ("interpolated", "measured")
+
+
 def test_a_blink_that_drags_the_brows_is_no_brow_event(scored):
     dragged = BLINK + 0.7 * (BROWS["left"] + BROWS["right"])
     score = scored(T, (dragged, pulse(T, 4, 4.35, 0.1, 0.2)))

@@ -1,5 +1,6 @@
 """Real recordings, from ../shared/data."""
 
+import polars as pl
 import pytest
 from pytest import approx
 
@@ -46,7 +47,7 @@ def test_speech_and_two_blinks(video):
         assert events.filter(tier=eye, label="blink")["peak"].to_list() == approx(
             [1.7, 2.05], abs=0.08
         )
-    assert set(events["label"]) == {"blink", "speech"}
+    assert events.filter(~pl.col("tier").str.ends_with("eye"))["label"].to_list() == ["speech"]
 
 
 def test_a_face_that_leaves_is_unknown(video):

@@ -8,13 +8,17 @@ from .movements import Movement
 from .vocabulary import Bout
 
 _ALIKE = 4.0  # neighbouring strokes of a short bout differ in size by less than this factor
-_TAIL_PAUSE = 0.25  # seconds
+_TAIL_PAUSE, _LONGEST_TAIL = 0.25, 0.8  # seconds
 
 
 def find_bouts(
     movements: list[Movement], channel: Channel, bout: Bout, least: float
 ) -> tuple[list[Event], list[Movement]]:
-    """The bouts whose larger strokes reach `least`, and the movements left over."""
+    """The bouts whose larger strokes reach `least`, and the movements left over.
+
+    A bout that leaves the curve elsewhere hides a movement, which is among those: a blink that
+    reopens into a squint, say.
+    """
 
     def quick(movement: Movement) -> bool:
         return movement.end - movement.begin <= bout.longest_stroke
@@ -48,6 +52,8 @@ def find_bouts(
                 event.add(stroke)
             event.amplitude = size
             bouts.append(event)
+            if abs(strokes[-1].stop - event.base) >= channel.threshold:
+                others.append(_hidden(strokes))
             first += len(strokes)
         else:
             others.append(movements[first])
@@ -55,10 +61,19 @@ def find_bouts(
     return bouts, others
 
 
+def _hidden(strokes: list[Movement]) -> Movement:
+    first, last = strokes[0], strokes[-1]
+    length = last.end - first.begin
+    speed, doubt = abs(last.stop - first.start) / length, length / 3
+    ends = first.begin, last.end, first.start, last.stop
+    return Movement(*ends, speed, doubt, doubt, "interpolated", "interpolated")
+
+
 def _is_tail(movement: Movement, strokes: list[Movement], bout: Event) -> bool:
     """Whether a movement only finishes the bout's return, as lids do after a blink."""
     return (
         movement.begin - strokes[-1].end < _TAIL_PAUSE
+        and movement.end - strokes[-1].end < _LONGEST_TAIL
         and movement.travel * strokes[-1].travel > 0
         and abs(movement.stop - bout.base) < abs(strokes[-1].stop - bout.base) + _slack(bout)
         and abs(movement.travel) < max(abs(stroke.travel) for stroke in strokes)

@@ -29,8 +29,8 @@ class Event:
 
     @classmethod
     def opened_by(cls, movement: Movement, channel: Channel, base: float) -> "Event":
-        status = "cut" if movement.begin_cut else "measured"
-        return cls(channel, 1 if movement.travel > 0 else -1, base, movement.begin, status)
+        sign = 1 if movement.travel > 0 else -1
+        return cls(channel, sign, base, movement.begin, movement.begin_status)
 
     def depth(self, level: float) -> float:
         return self.sign * (level - self.base)
@@ -41,7 +41,7 @@ class Event:
     def add(self, movement: Movement, phase: str | None = None) -> None:
         self.steps.append((movement, phase or self.phase_of(movement)))
         self.amplitude = max(self.amplitude, self.depth(movement.start), self.depth(movement.stop))
-        self.end, self.end_status = movement.end, "cut" if movement.end_cut else "measured"
+        self.end, self.end_status = movement.end, movement.end_status
 
     @property
     def frames(self) -> slice:

@@ -67,7 +67,7 @@ class _Walk:
         """A movement from rest starts an event, unless it shows that one was under way."""
         before, after = movement.start - neutral, movement.stop - neutral
         outward = abs(after) > abs(before)
-        unseen = movement.begin_cut and before * after > 0
+        unseen = movement.begin_status == "cut" and before * after > 0
         if outward and (abs(before) < 2 * self.channel.threshold or self.events or unseen):
             passing = before * after < 0 and not self._was_held(movement)
             base = neutral if unseen or passing else movement.start

@@ -26,8 +26,8 @@ class Movement(NamedTuple):
     speed: float
     begin_sd: float
     end_sd: float
-    begin_cut: bool
-    end_cut: bool
+    begin_status: str
+    end_status: str
 
     @property
     def travel(self) -> float:
@@ -132,5 +132,5 @@ def _movements(found: Floats, timeline: Timeline) -> list[Movement]:
     stretch = np.searchsorted(starts, first, "right") - 1
     begin = np.where(cuts[0] & (first == starts[stretch]), timeline.edges[starts[stretch]], begin)
     end = np.where(cuts[1] & (last == stops[stretch] - 1), timeline.edges[stops[stretch]], end)
-    columns = [begin.round(6), end.round(6), *measured, *cuts]
+    columns = [begin.round(6), end.round(6), *measured, *np.where(cuts, "cut", "measured")]
     return list(map(Movement._make, zip(*(column.tolist() for column in columns), strict=True)))

@@ -41,8 +41,8 @@ def _event_row(event: Event, number: int) -> tuple[Any, ...]:
         event.cycles,
         event.begin_status,
         event.end_status,
-        onset and _STATUS[onset.end_cut],
-        offset and _STATUS[offset.begin_cut],
+        onset and onset.end_status,
+        offset and offset.begin_status,
         onset and event.steps[0][0].begin_sd,
         offset and event.steps[-1][0].end_sd,
         onset and onset.end_sd,
@@ -66,7 +66,7 @@ def interval_table(events: list[Event], first_number: int, timeline: Timeline) -
         layers.append((event.begin, event.end, "apex", number, event.label, *plain, *statuses))
         for move, phase in event.steps:
             size = abs(move.travel), move.speed, move.begin_sd, move.end_sd
-            statuses = _STATUS[move.begin_cut], _STATUS[move.end_cut]
+            statuses = move.begin_status, move.end_status
             layers.append((move.begin, move.end, phase, number, event.label, *size, *statuses))
     for begin, end in zip(*(edges[frames].tolist() for frames in timeline.gaps), strict=True):
         layers.append((begin, end, "unknown", None, None, *plain, "cut", "cut"))

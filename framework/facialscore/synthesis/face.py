@@ -30,12 +30,12 @@ def synthesise(score: Score, fps: float, shifts: Mapping[str, float], still_head
     )
     points -= points[0, np.searchsorted(used, layout.anchors)].mean(0)
     for part, own in upright.parts.items():
-        if (tier := score.tiers.get(part)) and tier.neutral:
+        if part in score.tiers and (neutral := score.tiers[part].neutral):
             rows, then = np.searchsorted(used, own), times - shifts.get(part, 0)
             moves = play(score, part, upright, then)
             if part == "mouth":
                 _drop_jaw(points, upright, used, moves)
-            points[:, rows, :2] = np.array(tier.neutral.shape) + moves
+            points[:, rows, :2] = np.array(neutral.shape) + moves
             hidden = np.searchsorted(used, sorted(set(own) - set(layout.anchors)))
             points[np.ix_(~_known(score, part, then), hidden)] = np.nan
     then = times - shifts.get("head", 0)

@@ -13,7 +13,6 @@ from ..model.score import Score
 from ..model.tiers import Modes
 from ..tracking.layout import Layout
 
-_BESIDE = 0.25  # seconds of a hold that show its pose
 _EVEN = np.linspace(0, 1, 33)
 _EASED = _EVEN**2 * (3 - 2 * _EVEN)
 
@@ -52,17 +51,19 @@ def play(score: Score, part: str, layout: Layout, times: Floats) -> Floats:
 
 
 def _poses(intervals: pl.DataFrame, times: Floats, levels: Floats) -> Floats:
-    """The curves' levels at each boundary: the mean of the holds beside it, where there are any."""
+    """The curves' levels at each boundary: that of the hold beside it, where there is one."""
     known = np.isfinite(levels).all(1)
-    times, levels = times[known], levels[known]
     edges = np.append(intervals["begin"].to_numpy(), intervals["end"][-1])
-    holds = np.diff(edges) * intervals["amplitude"].is_null().to_numpy()
-    before, after = np.append(0, holds), np.append(holds, 0)
-    # A movement's last 5% spills into the hold, so the nearest part of that is passed over.
-    low = edges - np.minimum(before, _BESIDE) + np.minimum(after, _BESIDE) / 3
-    high = edges + np.minimum(after, _BESIDE) - np.minimum(before, _BESIDE) / 3
-    samples = np.linspace(low, high, 9)
-    return np.array([np.interp(samples, times, curve).mean(0) for curve in levels.T]).T
+    inside = np.linspace(edges[:-1], edges[1:], 11)[1:-1]
+    at_edges, held = (
+        np.stack([np.interp(when, times[known], curve[known]) for curve in levels.T], axis=-1)
+        for when in (edges, inside)
+    )
+    phases = intervals["phase"].to_numpy()[:, None]
+    held = np.pad(np.median(held, axis=0) * (phases == "apex"), ((1, 1), (0, 0)))
+    holds = np.pad(np.isin(phases, ("apex", "rest")), ((1, 1), (0, 0))).astype(int)
+    beside = holds[:-1] + holds[1:]
+    return np.where(beside, (held[:-1] + held[1:]) / beside.clip(1), at_edges)
 
 
 def _motions(modes: Modes, size: int, main: bool = False) -> Floats:
