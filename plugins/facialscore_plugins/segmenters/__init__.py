@@ -3,8 +3,9 @@
 from facialscore import Plugin, hookimpl
 
 from .lds import LDS
+from .spectral import SPECTRAL
 
 
 @hookimpl
 def facialscore_plugins() -> list[Plugin]:
-    return [LDS]
+    return [LDS, SPECTRAL]

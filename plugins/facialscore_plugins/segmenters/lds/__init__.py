@@ -4,7 +4,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from facialscore import Segmenter, option
+from facialscore import Learner, Segmenter, option
 
 
 @frozen
@@ -24,6 +24,7 @@ class Options:
 LDS = Segmenter(
     "lds",
     "Clusters each part's motion into monotonic linear dynamical systems.",
-    "facialscore_plugins.segmenters.lds.segment:segment",
+    f"{__name__}.segment:segment",
     Options,
+    learner=Learner(*(f"{__name__}.study:{step}" for step in ("summarise", "learn", "apply"))),
 )
