@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from ...arrays import Bools, Floats, Ints
+from ...model.stack import Stack
 from ...model.tables import SCHEMAS
 from .amounts import Amount
 from .ends import cut_range, hidden_ends
@@ -128,26 +129,26 @@ class Selection:
         found = [(tier and tier.subject) or each.metadata.get("subject") for each, tier in tiers]
         return pl.Series(found, dtype=pl.String, strict=False).gather(self.recording[: self.size])
 
-    def _sources(self, name: str) -> list[tuple[Rows, pl.Series | None]]:
-        """For each part, the whole column that holds `name`."""
+    def _sources(self, name: str) -> list[tuple[Rows, Stack, str]]:
+        """For each part, its table and the column that would hold `name`."""
         found = []
         for part, stack in zip(self._parts, self._stacks, strict=True):
             end, mark, rest = name.partition("_")
             source = name
             if part.phase and end in ("begin", "end") and rest in ("", "status", "sd"):
                 source = SPANS[part.phase][end == "end"] + mark + rest
-            found.append((part, stack.table.get_column(source, default=None)))
+            found.append((part, stack, source))
         return found
 
     def _gather(self, name: str) -> pl.Series:
         pieces = []
-        for part, column in self._sources(name):
-            if column is None:
+        for part, stack, source in self._sources(name):
+            if source not in stack.table:
                 value = part.phase if name == "phase" else None
                 kind = self.columns.get(name, pl.String())
                 piece = pl.repeat(value, len(part.rows), dtype=kind, eager=True)
             else:
-                piece = column.gather(part.rows)
+                piece = stack.table[source].gather(part.rows)
             pieces.append(piece.to_frame("it"))
         joined = (
             pl.concat(pieces, how="vertical_relaxed") if pieces[1:] else pieces[0]
@@ -168,11 +169,8 @@ class Selection:
             doubtful[: self.size] = (status != "measured").fill_null(False).to_numpy()
             doubtful[self.nothing] = False
             return Amount.anything_where(doubtful, stated)
-        sources = zip(self._stacks, self._sources(f"{name}_status"), strict=True)
-        doubts = any(
-            column is not None and not stack.all_measured(column.name)
-            for stack, (_, column) in sources
-        )
+        sources = self._sources(f"{name}_status")
+        doubts = not all(stack.all_measured(source) for _, stack, source in sources)
         if not doubts and self.anything == self.size:
             return Amount.of(stated)
         value, low, high = stated.copy(), stated.copy(), stated.copy()
