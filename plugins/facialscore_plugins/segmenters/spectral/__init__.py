@@ -33,5 +33,7 @@ SPECTRAL = Segmenter(
     f"{__name__}.segment:segment",
     Options,
     features=f"{__name__}.appearance:histograms",
-    learner=Learner(*(f"{__name__}.segment:{step}" for step in ("summarise", "learn", "apply"))),
+    learner=Learner(
+        f"{__name__}.segment:summarise", f"{__name__}.model:learn", f"{__name__}.segment:apply"
+    ),
 )

@@ -6,23 +6,26 @@ from facialscore import Floats, Ints
 
 from .affinity import squared_distances
 
-_DISTINCT = 0.5  # an eigenvalue above this is a cluster
-_MOST_MODES = 12
 _ROUNDS = 50
+_LARGE = 1000  # poses: beyond this, only the leading eigenvectors are computed
 
 
-def embedding(affinities: Floats, weights: Floats, count: int | None) -> Floats:
-    """(poses, clusters): a frame's affinities to the poses, times this, point to its place.
+def embedding(affinities: Floats, weights: Floats, most: int) -> tuple[Floats, Floats]:
+    """The leading eigenvalues of D^-1/2 K D^-1/2, and a basis of shape (poses, eigenvalues).
 
-    For one of the poses that is its row of the leading eigenvectors of D^-1/2 K D^-1/2, and for
-    any other frame it is Nystrom's extension of them.
+    Affinities to the poses, times the basis, point to a frame's place: for one of the poses its
+    row of the eigenvectors, and for any other frame Nystrom's extension of them.
     """
     scale = np.sqrt(weights / (affinities @ weights))
-    values, vectors = np.linalg.eigh(scale[:, None] * affinities * scale)
-    values, vectors = values[::-1], vectors[:, ::-1]
-    count = count or min(_MOST_MODES, (values > _DISTINCT).sum())
-    count = min(count, (values > 1e-9).sum())
-    return scale[:, None] * vectors[:, :count] / values[:count]
+    normalised = scale[:, None] * affinities * scale
+    if len(weights) > _LARGE:
+        from sklearn.utils.extmath import randomized_svd
+
+        vectors, values, _ = randomized_svd(normalised, most, random_state=0)
+    else:
+        values, vectors = np.linalg.eigh(normalised)
+    leading = np.argsort(-values)[: min(most, (values > 1e-9).sum())]
+    return values[leading], scale[:, None] * vectors[:, leading] / values[leading]
 
 
 def on_sphere(rows: Floats) -> Floats:
@@ -45,8 +48,7 @@ def k_means(points: Floats, weights: Floats, count: int, restarts: int, seed: in
         before, centres = centres, np.where(mass > 0, members @ points / mass.clip(1e-300), centres)
         if (before == centres).all():
             break
-    best = (distances.min(1) @ weights).argmin()
-    return centres[best, mass[best, :, 0] > 0]
+    return centres[(distances.min(1) @ weights).argmin()]
 
 
 def representatives(poses: Floats, weights: Floats, most: int) -> tuple[Ints, Floats]:
