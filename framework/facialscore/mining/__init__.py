@@ -1,5 +1,5 @@
 """What miners are built from. Plugins may import these names."""
 
-from .findings import Findings
+import lazy_loader
 
-__all__ = ["Findings"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,9 @@
+from .alphabet import FACE as FACE
+from .alphabet import REST as REST
+from .alphabet import symbol_runs as symbol_runs
+from .episodes import Episodes as Episodes
+from .episodes import find_episodes as find_episodes
+from .findings import Findings as Findings
+from .material import Material as Material
+from .material import Measure as Measure
+from .warping import warped_distances as warped_distances

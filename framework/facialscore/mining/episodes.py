@@ -1,0 +1,135 @@
+"""Episodes: what the face does from one rest to the next, on a clock of its own length."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+from attrs import frozen
+from scipy.ndimage import gaussian_filter1d
+
+from ..arrays import Floats
+from .material import Material, Measure, kind
+
+Action = dict[str, Any]
+
+STEPS = 16
+_BINS = 2 * STEPS
+_JITTER = 1 / 30  # seconds over which curves are smoothed
+_MARGIN = 0.1  # of an episode's length on each side, so that its curves start and end at rest
+_PAUSE = 0.2  # seconds: a briefer rest is a flicker
+_CROWDED = 5.0  # seconds without a rest, after which the next action starts an episode
+_SPANS = pl.Schema(
+    {"recording": str, "begin": float, "end": float, "begin_status": str, "end_status": str}
+    | {"actions": str}
+)
+
+
+@frozen(eq=False)
+class Episodes:
+    """`table` has each one's `recording`, `begin`, `end`, their statuses, and its `actions`.
+
+    `levels` and `travels` are (episodes, bins, measures), in least excursions: a curve's mean in
+    each bin of the episode, and how far it moves there.
+    """
+
+    table: pl.DataFrame
+    measures: list[Measure]
+    levels: Floats
+    travels: Floats
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def profiles(self) -> Floats:
+        """(episodes, STEPS, 2 * measures): each curve's slow course, then its restlessness.
+
+        So a shake is a shake however many strokes it has, and to whichever side it starts. Sizes
+        count by their logarithm, from half a least excursion upward.
+        """
+        slow = gaussian_filter1d(self.levels, _BINS / 8, axis=1, mode="nearest")
+        restless = gaussian_filter1d(self.travels, _BINS / 4, axis=1) * _BINS / 4
+        weights = np.array([each.weight for each in self.measures], np.float32)
+        halves = np.arcsinh(2 * slow) * weights, 1.5 * np.arcsinh(2 * restless) * weights
+        both = np.concatenate(halves, axis=2)
+        return (both[:, ::2] + both[:, 1::2]) / 2
+
+
+def find_episodes(material: Material, clip: float) -> Episodes:
+    """A recording of at most `clip` seconds is one episode, even if nothing moves in it."""
+    heads = [part for part in material.parts if kind(part) == "head"]
+    pose = pl.col("tier").is_in(heads) & ~pl.col("label").is_in(["nod", "shake"])
+    words = {part: kind(part) or part for part in material.parts}
+    actions = material.actions.filter(~material.is_blink).with_columns(
+        word=pl.col("tier").replace(words) + " " + pl.col("label"), pose=pose
+    )
+    own = actions.partition_by("recording", as_dict=True)
+    rows, sampled = [], []
+    for score, (name, times, curves) in zip(material.study.headers, material.curves(), strict=True):
+        mine = own.get((name,), actions.clear()).to_dicts()
+        first = min((tier.begin for tier in score.tiers.values()), default=0.0)
+        if 0 < score.duration - first <= clip:
+            found = [(name, first, score.duration, "cut", "cut", _words(mine))]
+        else:
+            found = sorted(_span(name, group) for group in _groups(mine))
+        rows += found
+        spans = np.array([row[1:3] for row in found]).reshape(-1, 2)
+        sampled.append(_sampled(times, curves, spans))
+    levels, travels = (np.concatenate(each) for each in zip(*sampled, strict=True))
+    free = [np.inf if kind(each.tier) == "head" else 1 for each in material.measures]
+    levels -= _origins(levels, np.array(free))
+    return Episodes(pl.DataFrame(rows, _SPANS, orient="row"), material.measures, levels, travels)
+
+
+def _groups(actions: list[Action]) -> list[list[Action]]:
+    """The head is seldom still, so its poses join no episodes: they make their own in between."""
+    led = _chains([each for each in actions if not each["pose"]])
+    begins = np.array([group[0]["begin"] for group in led])
+    reach = np.maximum.accumulate([-np.inf, *(max(a["end"] for a in group) for group in led)])
+    poses = [each for each in actions if each["pose"]]
+    alone = [each for each in poses if reach[begins.searchsorted(each["end"])] <= each["begin"]]
+    return led + _chains(alone)
+
+
+def _chains(actions: list[Action]) -> list[list[Action]]:
+    chains: list[list[Action]] = []
+    end = -np.inf
+    for each in actions:
+        if each["begin"] > end + _PAUSE or each["begin"] > chains[-1][0]["begin"] + _CROWDED:
+            chains.append([])
+            end = -np.inf
+        chains[-1].append(each)
+        end = max(end, each["end"])
+    return chains
+
+
+def _span(name: str, group: list[Action]) -> tuple[str, float, float, str, str, str]:
+    first, last = group[0], max(group, key=lambda each: each["end"])
+    ends = first["begin"], last["end"], first["begin_status"], last["end_status"]
+    return name, *ends, _words(group)
+
+
+def _words(group: list[Action]) -> str:
+    return ", ".join(sorted({each["word"] for each in group})) or "still"
+
+
+def _sampled(times: Floats, curves: Floats, spans: Floats) -> tuple[Floats, Floats]:
+    """Each curve's mean and travel in each bin, from running sums."""
+    step = max(np.median(np.diff(times)), 1e-6)
+    curves = gaussian_filter1d(curves, _JITTER / step, mode="nearest")
+    margins = np.maximum(_MARGIN * np.diff(spans), step) * [-1, 1]
+    first, last = (spans + margins).clip(times[0], times[-1]).T
+    edges = np.interp(np.linspace(first, last, _BINS + 1).T, times, np.arange(len(times)))
+    before = np.minimum(edges.astype(int), len(times) - 2)
+
+    def within(amounts: Floats) -> Floats:
+        sums = amounts.cumsum(1)[:, before] - (before + 1 - edges) * amounts[:, before]
+        return np.diff(sums).transpose(1, 2, 0).astype(np.float32)
+
+    widths = np.maximum(np.diff(edges), 1e-9, dtype=np.float32)[..., None]
+    return within((curves[:, 1:] + curves[:, :-1]) / 2) / widths, within(abs(np.diff(curves)))
+
+
+def _origins(levels: Floats, most: Floats) -> Floats:
+    """Each curve's level at the end that is nearer neutral: a posture, or an error in neutral."""
+    first, last = levels[:, :1], levels[:, -1:]
+    return np.where(abs(first) < abs(last), first, last).clip(-most, most)

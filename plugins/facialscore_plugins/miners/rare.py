@@ -1,0 +1,92 @@
+"""Unusual behaviour: the episodes that lie furthest from their nearest neighbours."""
+
+import numpy as np
+import polars as pl
+
+from facialscore import FacialScoreError, Floats, Ints, Study
+from facialscore.mining import Episodes, Findings, Material, find_episodes, warped_distances
+
+from .options import RareOptions
+
+_SHORTLIST = 8  # times as many as the neighbours wanted are compared with warping
+_BLOCK = 256
+_TEMPO = 1.5  # the distance between an episode and the same one, e times as long
+
+
+def mine(study: Study, options: RareOptions) -> Findings:
+    episodes = find_episodes(Material(study, options.parts), options.clip)
+    if len(episodes) <= options.neighbours:
+        raise FacialScoreError(
+            f"What is usual cannot be told from {len(episodes)} episodes: it takes "
+            f"{options.neighbours + 1}. Give a longer recording, or several."
+        )
+    profiles, table = episodes.profiles(), episodes.table
+    lengths = (table["end"] - table["begin"]).to_numpy().clip(0.03)
+    neighbours, distances = _nearest(profiles, _TEMPO * np.log(lengths), options.neighbours)
+    rarity = distances.mean(1)
+    top = np.argsort(-rarity, kind="stable")[: options.top]
+    occurrences = table[top].with_columns(
+        rank=np.arange(1, len(top) + 1),
+        rarity=(rarity[top] / max(np.median(rarity), 0.01)).astype(float).round(3),
+        why=pl.Series([_why(episodes, profiles, lengths, each, neighbours[each]) for each in top]),
+    )
+    occurrences = occurrences.rename({"actions": "label"})
+    columns = "rank", "recording", "begin", "end", "rarity", "label", "why"
+    return Findings(occurrences.select(columns), occurrences)
+
+
+def _nearest(profiles: Floats, tempos: Floats, count: int) -> tuple[Ints, Floats]:
+    """Each episode's neighbours and their distances. Those without warping draw up a shortlist."""
+    coarse = np.column_stack([profiles[:, 2::4].reshape(len(profiles), -1) / 2, tempos])
+    coarse = coarse.astype(np.float32)
+    norms, listed = (coarse**2).sum(1), min(_SHORTLIST * count, len(profiles) - 1)
+    neighbours, distances = [], []
+    for rows in np.array_split(np.arange(len(profiles)), len(profiles) // _BLOCK + 1):
+        rough = norms - 2 * coarse[rows] @ coarse.T
+        rough[range(len(rows)), rows] = np.inf
+        near = rough.argpartition(listed - 1)[:, :listed]
+        warped = warped_distances(profiles[rows, None], profiles[near])[:, 0]
+        apart = np.hypot(warped, tempos[rows, None] - tempos[near])
+        order = apart.argsort(kind="stable")[:, :count]
+        neighbours.append(np.take_along_axis(near, order, 1))
+        distances.append(np.take_along_axis(apart, order, 1))
+    return np.vstack(neighbours), np.vstack(distances)
+
+
+def _why(episodes: Episodes, profiles: Floats, lengths: Floats, own: int, others: Ints) -> str:
+    """Up to three ways in which it differs most, each beside its neighbours' median."""
+    rows = np.append(own, others)
+    gaps = ((profiles[own] - profiles[others]) ** 2).mean((0, 1)).reshape(2, -1)
+    slower = (_TEMPO * np.log(lengths[own] / np.median(lengths[others]))) ** 2
+    reasons = [(slower, "", f"lasts {lengths[own]:.2f} s, not {np.median(lengths[others]):.2f}")]
+    for number, measure in enumerate(episodes.measures):
+        levels = episodes.levels[rows, :, number] * measure.smallest
+        travels = episodes.travels[rows, :, number].sum(1) * measure.smallest
+        if measure.label is not None:
+            shares = 100 * levels.mean(1).clip(0)
+            text = f"fills {shares[0]:.0f}% of it, not {np.median(shares[1:]):.0f}%"
+        else:
+            text = _difference(levels, travels, measure.unit)
+        reasons.append((gaps[:, number].sum(), measure.tier, f"{measure.name} {text}"))
+    reasons.sort(reverse=True)
+    first: dict[str, str] = {}
+    for size, tier, text in reasons:
+        if size >= reasons[0][0] / 4:
+            first.setdefault(tier.replace("right_", "left_"), text)
+    return "; ".join(list(first.values())[:3])
+
+
+def _difference(levels: Floats, travels: Floats, unit: str) -> str:
+    """How far a curve goes either way; or else how much it moves; or else when."""
+    ends = np.stack([levels.max(1), levels.min(1)])
+    usual, travel = np.median(ends[:, 1:], axis=1), np.median(travels[1:])
+    side = abs(ends[:, 0] - usual).argmax()
+    reach, further = abs(ends[side, 0] - usual[side]), abs(travels[0] - travel)
+    unit = f" {unit}".rstrip()
+    if reach > max(further / 4, np.ptp(levels[0]) / 4):
+        extreme = ("highest", "lowest")[side]
+        return f"is {ends[side, 0]:+.3g}{unit} at its {extreme}, not {usual[side]:+.2g}"
+    if further > travels[0] / 4:
+        return f"travels {travels[0]:.3g}{unit}, not {travel:.3g}"
+    peaks = 100 * (abs(levels).argmax(1) + 0.5) / levels.shape[1]
+    return f"takes another course: it peaks at {peaks[0]:.0f}%, not {np.median(peaks[1:]):.0f}%"
