@@ -1,65 +1,73 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Exit, Option
 
 import facialscore
 
+from . import scoring_options as common
 from .shared import Face, ReaderName, Settings, TrackerName, parse_settings, say
 
 
 def score(
-    inputs: Annotated[
-        list[Path], Argument(help="Videos, tables of landmarks or signals, tracks, or folders.")
-    ],
+    inputs: common.Inputs,
     output: Annotated[
-        Path, Option("--output", "-o", help="NAME.score.json; for several inputs, a folder.")
+        str,
+        Option("--output", "-o", metavar="PATH", help="NAME.score.json; for several, a folder."),
     ],
     report: Annotated[
-        Path | None, Option(help="Also draw the score: .png, .svg, .pdf or .html.")
+        Path | None, Option(help="Also draw the score or the quality sheet: .png, .pdf, .html.")
     ] = None,
     tracker: TrackerName = "mesh",
-    segmenter: Annotated[str, Option(help="The segmenter that finds the modes.")] = "lds",
+    segmenter: common.SegmenterName = None,
     reader: ReaderName = None,
     settings: Settings = None,
-    fps: Annotated[float | None, Option(help="Frames a second, in place of the input's.")] = None,
+    fps: common.Fps = None,
     face: Face = None,
-    layout: Annotated[Path | None, Option(help="A file that assigns points to parts.")] = None,
-    parts: Annotated[
-        str | None, Option(metavar="NAME,...", help="More parts: left_corner, right_corner.")
-    ] = None,
-    signals: Annotated[
-        str | None, Option(metavar="COLUMN,...", help="Numeric columns that become tiers.")
-    ] = None,
-    neutral: Annotated[
-        str | None,
-        Option(metavar="FROM-TO", help="Seconds in which the face is at rest, or another score."),
-    ] = None,
-    mirrored: Annotated[
-        bool, Option("--mirrored", help="The picture is a mirror image, as from some phones.")
+    layout: common.Layout = None,
+    parts: common.Parts = None,
+    signals: common.Signals = None,
+    neutral: common.Neutral = None,
+    mirrored: common.Mirrored = False,
+    smallest: common.Smallest = None,
+    model: Annotated[Path | None, Option(help="A study's modes, from `facialscore fit`.")] = None,
+    subject: Annotated[str | None, Option(help="Whose face it is.")] = None,
+    again: Annotated[
+        bool, Option("--again", help="Redo even the scores and tracks that are up to date.")
     ] = False,
-    smallest: Annotated[
-        list[str] | None,
-        Option(metavar="CURVE=SIZE", help="The least excursion of a curve that is an event."),
-    ] = None,
+    metadata: common.Metadata = None,
+    jobs: common.Jobs = None,
+    scheduler: common.Scheduler = None,
 ) -> None:
     """Turn video, landmarks or signals into facial scores."""
-    result = facialscore.score(
-        inputs if len(inputs) > 1 else inputs[0],
-        output,
-        tracker=tracker,
-        segmenter=segmenter,
-        reader=reader,
-        options=parse_settings(settings),
-        fps=fps,
-        face=face,
-        layout=layout,
-        parts=parts,
-        signals=signals,
-        neutral=neutral,
-        mirrored=mirrored,
-        smallest=parse_settings(smallest),
-    )
+    try:
+        result: Any = facialscore.score(
+            inputs if len(inputs) > 1 else inputs[0],
+            output,
+            tracker=tracker,
+            segmenter=segmenter,
+            reader=reader,
+            options=parse_settings(settings),
+            fps=fps,
+            face=face,
+            layout=layout,
+            parts=parts,
+            signals=signals,
+            neutral=neutral,
+            mirrored=mirrored,
+            smallest=parse_settings(smallest),
+            model=model,
+            metadata=metadata,
+            subject=subject,
+            report=report,
+            jobs=jobs,
+            scheduler=scheduler,
+            again=again,
+        )
+    except KeyboardInterrupt:
+        say("Stopped. What was finished is kept: run the same command to go on.")
+        raise Exit(130) from None
+    if hasattr(result, "summary"):
+        say(result.summary)
+        raise Exit(1 if result.failed else 0)
     say(f"Wrote {output}: {len(result.events)} events.")
-    if report:
-        facialscore.report(result, report)

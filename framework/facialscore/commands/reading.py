@@ -1,8 +1,9 @@
 """Hands a file, an array or a data frame to the reader that recognises it."""
 
+import inspect
 import math
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,13 +13,14 @@ from attrs import evolve, field, frozen
 from ..errors import FacialScoreError, warn
 from ..files import StrPath, check_input, recording_name
 from ..model.score import Score
-from ..model.study import Study
+from ..model.study import NO_ROWS, Study
 from ..model.tables import SCHEMAS
 from ..plugin.kinds import Reader
 from ..plugin.options import configure
 from ..plugin.registry import all_of, find, stamp
 from ..tracking.checks import find_fault
 from ..tracking.track import Track
+from .recipe import Names, split_names
 
 if TYPE_CHECKING:
     import polars as pl
@@ -51,7 +53,7 @@ def reading_job(
     *,
     fps: float | None = None,
     face: int | None = None,
-    signals: str | Iterable[str] | None = (),
+    signals: Names = (),
     layout: StrPath | None = None,
 ) -> ReadingJob:
     """The job for a path, a NumPy array, or a Polars or pandas frame or series."""
@@ -61,10 +63,8 @@ def reading_job(
     else:
         content = _content(source)
         path = Path("<array>" if isinstance(content, np.ndarray) else "<data frame>")
-    names = signals.split(",") if isinstance(signals, str) else signals or ()
-    wanted = tuple(name.strip() for name in names if name.strip())
     own = None if layout is None else Path(layout)
-    return ReadingJob(path, recording or "recording", fps, face, wanted, own, content)
+    return ReadingJob(path, recording or "recording", fps, face, split_names(signals), own, content)
 
 
 def _content(source: Any) -> "np.ndarray[Any, Any] | pl.DataFrame":
@@ -130,6 +130,12 @@ def _recognises(reader: Reader, job: ReadingJob) -> bool:
         return False
 
 
+def returns_tracks(reader: Reader) -> bool:
+    """False only if its function is annotated to return scores."""
+    stated = str(inspect.signature(reader.load()).return_annotation)
+    return "Track" in stated or not ("Score" in stated or "Study" in stated)
+
+
 def read(job: ReadingJob, reader: Reader, settings: Mapping[str, object]) -> Track | Score | Study:
     """What the reader makes of the job: checked, and stamped with where it came from."""
     options = configure(reader, settings)
@@ -144,26 +150,26 @@ def read(job: ReadingJob, reader: Reader, settings: Mapping[str, object]) -> Tra
         ) from error
     if not isinstance(content, Track | Score | Study):
         raise FacialScoreError(f"The reader {reader.name!r} returned no track and no score.")
-    if isinstance(content, Track) and (fault := _fault(content)):
+    if isinstance(content, Track) and (fault := find_fault(content) or _untimed(content)):
         raise FacialScoreError(f"The reader {reader.name!r} returned a faulty track: {fault}.")
     inputs = [path for path in (job.path if job.content is None else None, job.layout) if path]
     used = stamp(reader, options)
 
-    def stamped(each: Any) -> Any:
+    def stamped(each: Any, **tables: Any) -> Any:
         return evolve(
             each,
             inputs=tuple(dict.fromkeys([*inputs, *each.inputs])),
             provenance=each.provenance | {"reader": used},
+            **tables,
         )
 
     if not isinstance(content, Study):
         return stamped(content)
-    return Study(map(stamped, content.headers), {what: content.stack(what) for what in SCHEMAS})
+    headers = [stamped(header, **NO_ROWS) for header in content.headers]
+    return Study(headers, {what: content.stack(what) for what in SCHEMAS})
 
 
-def _fault(track: Track) -> str | None:
-    if fault := find_fault(track):
-        return fault
+def _untimed(track: Track) -> str | None:
     if len(track.times) < 2:
         return "it has fewer than two frames, and so no timing"
     return "its times must count from the recording's start" if track.times[0] < 0 else None

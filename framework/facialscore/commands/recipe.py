@@ -1,36 +1,72 @@
-"""How to score an input, and the scoring of one."""
+"""Every choice that decides a score. It imports nothing heavy, so that workers start early."""
 
+import hashlib
+import json
 import math
 import os
 import re
 from collections.abc import Iterable, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from functools import cache, cached_property, lru_cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from attrs import asdict, evolve, field, frozen
 
-from ..analysis.neutral import Reference
-from ..analysis.part import Part
-from ..analysis.scoring import prepare, score_parts
-from ..analysis.segmentation import Segmentation
 from ..errors import FacialScoreError
-from ..files import StrPath, check_output, recording_name, sha256
-from ..model.score import Score
-from ..model.storage import read_score
+from ..files import StrPath, check_input, sha256
 from ..plugin.kinds import Plugin, Reader, Segmenter, Tracker
 from ..plugin.options import check_settings, configure
-from ..plugin.registry import all_of, find, stamp
-from ..tracking.storage import is_track_file, read_track
-from ..tracking.track import Track
-from .reading import ReadingJob, choose_reader, read, reading_job
-from .tracking import is_video, run_tracker
+from ..plugin.registry import all_of, find, installed, stamp
+
+if TYPE_CHECKING:
+    from ..analysis.neutral import Reference
+    from ..model.score import Score
+    from ..pipeline.modes_file import StudyModes
+
+Names = str | Iterable[str] | None
 
 
-def _names(names: str | Iterable[str] | None) -> tuple[str, ...]:
+def split_names(names: Names) -> tuple[str, ...]:
     listed = names.split(",") if isinstance(names, str) else names or ()
     return tuple(name.strip() for name in listed if name.strip())
+
+
+def parse_span(text: str) -> tuple[float, float] | None:
+    """Seconds, as in `0-1.5`."""
+    number = r"\s*(\d+\.?\d*|\.\d+)\s*s?\s*"
+    span = re.fullmatch(f"{number}[-\u2013]{number}", text)
+    return (float(span[1]), float(span[2])) if span else None
+
+
+def neutral_of(score: "Score") -> "Score":
+    """As much of a score as another recording needs, to borrow its neutral."""
+    from ..model.score import Score
+    from ..model.study import NO_ROWS
+
+    tiers = [evolve(tier, modes=None) for tier in score.tiers.values() if tier.neutral]
+    return Score(score.recording, tiers, **NO_ROWS)
+
+
+def as_reference(neutral: Any) -> "Reference":
+    """Text is a span, or the path of a score."""
+    if neutral is None:
+        return None
+    if isinstance(neutral, str | os.PathLike):
+        if span := parse_span(str(neutral)):
+            return as_reference(span)
+        if not Path(neutral).is_file():
+            raise FacialScoreError(
+                f"--neutral takes seconds, as in 0-1.5, or a score file, not {str(neutral)!r}."
+            )
+        from ..model.storage import read_score
+
+        return neutral_of(read_score(Path(neutral)))
+    if hasattr(neutral, "tiers"):
+        return neutral_of(neutral)
+    if len(neutral) != 2 or not 0 <= neutral[0] < neutral[1] < math.inf:
+        raise FacialScoreError("--neutral takes a span that ends after it begins, as in 0-1.5.")
+    return float(neutral[0]), float(neutral[1])
 
 
 def _sizes(sizes: Mapping[str, object] | None) -> dict[str, float]:
@@ -43,143 +79,113 @@ def _sizes(sizes: Mapping[str, object] | None) -> dict[str, float]:
     raise FacialScoreError("--smallest takes a number above 0, as in mouth.width=0.03.")
 
 
-def _reference(neutral: Reference | StrPath) -> Reference:
-    """Text is a span such as `0-1.5`, or the path of a score."""
-    if isinstance(neutral, str | os.PathLike):
-        number = r"\s*(\d+\.?\d*|\.\d+)\s*s?\s*"
-        if span := re.fullmatch(f"{number}-{number}", str(neutral)):
-            neutral = float(span[1]), float(span[2])
-        elif Path(neutral).is_file():
-            return read_score(Path(neutral))
-        else:
-            raise FacialScoreError(
-                f"--neutral takes seconds, as in 0-1.5, or a score file, not {str(neutral)!r}."
-            )
-    if neutral is None or isinstance(neutral, Score):
-        return neutral
-    if len(neutral) != 2 or not 0 <= neutral[0] < neutral[1] < math.inf:
-        raise FacialScoreError("--neutral takes a span that ends after it begins, as in 0-1.5.")
-    return neutral[0], neutral[1]
+def _settings(settings: Mapping[str, object] | None) -> dict[str, object]:
+    return dict(settings or {})
 
 
 @frozen(kw_only=True)
 class Recipe:
-    """Every choice that decides a score, apart from the input. See `facialscore.score`."""
+    """See `facialscore.score`. A `model` implies its segmenter, and that one's options."""
 
     tracker: str = "mesh"
-    segmenter: str = "lds"
+    segmenter: str | None = None
     reader: str | None = None
-    options: Mapping[str, object] = field(factory=dict)
+    options: Mapping[str, object] = field(factory=dict, converter=_settings)
     fps: float | None = None
     face: int | None = None
     layout: StrPath | None = None
-    parts: tuple[str, ...] = field(default=(), converter=_names)
-    signals: tuple[str, ...] = field(default=(), converter=_names)
-    neutral: Reference = field(default=None, converter=_reference)
+    parts: tuple[str, ...] = field(default=(), converter=split_names)
+    signals: tuple[str, ...] = field(default=(), converter=split_names)
+    neutral: "Reference" = field(default=None, converter=as_reference)
     mirrored: bool = False
     smallest: Mapping[str, float] = field(factory=dict, converter=_sizes)
+    model: StrPath | None = None
+
+    @property
+    def modes(self) -> "StudyModes | None":
+        if self.model is None:
+            return None
+        from ..pipeline.modes_file import read_modes
+
+        return read_modes(Path(self.model))
+
+    @property
+    def files(self) -> list[Path]:
+        return [Path(each) for each in (self.layout, self.model) if each]
+
+    def find_segmenter(self) -> Segmenter:
+        modes = self.modes
+        return find(Segmenter, modes.segmenter if modes else self.segmenter or "lds")
+
+    def segmenter_options(self, part: str | None = None) -> Any:
+        modes = self.modes
+        return configure(self.find_segmenter(), modes.settings if modes else self.options, part)
 
     def check(self, parts: Iterable[str] | None = None) -> None:
         """Refuse unknown plugins and options. Until the parts are known, any part will do."""
+        if self.fps is not None and not 0 < self.fps < math.inf:
+            raise FacialScoreError(f"--fps takes frames per second, above 0, not {self.fps}.")
+        for path in self.files:
+            check_input(path)
         readers = [find(Reader, self.reader)] if self.reader else all_of(Reader)
-        plugins: list[Plugin] = [find(Tracker, self.tracker), find(Segmenter, self.segmenter)]
+        plugins: list[Plugin] = [find(Tracker, self.tracker), self.find_segmenter()]
         scopes = [name.rpartition(".")[0] for name in self.options] if parts is None else parts
         check_settings(self.options, plugins + readers, scopes)
+        if modes := self.modes:
+            modes.check_choices(self.segmenter, self.options)
 
-    def job(self, source: Any, recording: str | None = None) -> ReadingJob:
-        how = {"fps": self.fps, "face": self.face, "signals": self.signals, "layout": self.layout}
-        return reading_job(source, recording, **how)  # type: ignore[arg-type]
+    def tracker_stamp(self) -> dict[str, object]:
+        tracker = find(Tracker, self.tracker)
+        return _stamp(tracker, configure(tracker, self.options))
 
-
-def score_one(source: Any, recording: str | None, recipe: Recipe, output: Path | None) -> Score:
-    """Score one input. With an `output`, save the score there, and a video's track beside it."""
-    is_file = isinstance(source, str | os.PathLike)
-    if output:
-        check_output(output, [Path(each) for each in (is_file and source, recipe.layout) if each])
-    if isinstance(source, Track):
-        track, recording = source, recording or "recording"
-    else:
-        job = recipe.job(source, recording)
-        track, recording = _track_of(job, recipe, is_file), job.recording
-    with ThreadPoolExecutor(1) as background:
-        tracked_now = is_file and "video" in track.provenance and not is_track_file(source)
-        digest = background.submit(sha256, Path(source)) if is_file and not tracked_now else None
-        try:
-            score = _score_of(track, recording, recipe)
-        except FacialScoreError as error:
-            raise FacialScoreError(f"{source}: {error}" if is_file else str(error)) from error
-    origin = {}
-    if is_file:
-        hashed = digest.result() if digest else track.provenance["video"]["sha256"]
-        origin["input"] = {"path": str(Path(source).absolute()), "sha256": hashed}
-        if not tracked_now:
-            origin["track"] = origin["input"]
-        elif output:
-            kept = output.with_name(f"{recording_name(output)}.track.npz")
-            track.save(kept)
-            origin["track"] = {"path": str(kept.absolute()), "sha256": sha256(kept)}
-    score = evolve(score, provenance=score.provenance | origin)
-    if output:
-        score.save(output)
-    return score
+    @cached_property
+    def provenance(self) -> dict[str, Any]:
+        """What a score records. Its `fingerprint` changes with all that could change the score."""
+        segmenter, neutrals = self.find_segmenter(), []
+        choices = asdict(self, recurse=False) | {"segmenter": segmenter.name}
+        if self.neutral is not None and not isinstance(self.neutral, tuple):
+            choices["neutral"] = self.neutral.recording
+            neutrals = [asdict(tier)["neutral"] for tier in self.neutral.tiers.values()]
+        used = _stamp(segmenter, self.segmenter_options())
+        decisive = [
+            choices | {"options": None, "layout": None, "model": None},
+            {name: str(value) for name, value in self.options.items()},
+            [digest(path) for path in self.files],
+            [_version(), used, self.tracker_stamp(), neutrals],
+            sorted({each[1:] for each in installed().values() if each.plugin.kind == "reader"}),
+        ]
+        text = json.dumps(decisive, sort_keys=True, default=str)
+        return {
+            "facialscore": _version(),
+            "segmenter": used,
+            "recipe": choices,
+            "fingerprint": hashlib.sha256(text.encode()).hexdigest(),
+        } | ({"model": origin(Path(self.model))} if self.model else {})
 
 
-def _track_of(job: ReadingJob, recipe: Recipe, is_file: bool) -> Track:
-    if is_file and is_track_file(job.path):
-        _refuse_table_choices(job, recipe, "fps", "face", "signals", "layout")
-        return read_track(job.path)
-    if (recipe.reader or not is_video(job.path)) and (reader := choose_reader(job, recipe.reader)):
-        if not isinstance(content := read(job, reader, recipe.options), Track):
-            raise FacialScoreError(
-                f"{job.path} holds intervals, which need no scoring. "
-                "Give it straight to query, report, export or merge."
-            )
-        return content
-    if not is_file:
-        raise FacialScoreError(f"No reader knows the columns of {job.path}. Name some in signals.")
-    if job.path.suffix.lower() == ".json":
-        raise FacialScoreError(f"{job.path} is no video or table. A score needs no scoring.")
-    segmenter = find(Segmenter, recipe.segmenter)
-    features = segmenter.load(segmenter.features) if segmenter.features else None
-    _refuse_table_choices(job, recipe, "signals", "layout")
-    track = run_tracker(job.path, find(Tracker, recipe.tracker), recipe.options, job.face, features)
-    # Slow-motion files often state their playback rate, not the camera's.
-    return evolve(track, times=track.times * track.fps / job.fps) if job.fps else track
+def origin(path: Path) -> dict[str, str]:
+    """How provenance names a file."""
+    return {"path": str(path.absolute()), "sha256": digest(path)}
 
 
-def _refuse_table_choices(job: ReadingJob, recipe: Recipe, *choices: str) -> None:
-    for choice in choices:
-        if getattr(recipe, choice) not in (None, ()):
-            raise FacialScoreError(f"--{choice} does not apply to {job.path}. Leave it out.")
+def digest(path: Path) -> str:
+    """A file's SHA-256, which is worked out once while the file stays as it is."""
+    status = path.stat()
+    return _digest(path.absolute(), status.st_ino, status.st_size, status.st_ctime_ns)
 
 
-def _score_of(track: Track, recording: str, recipe: Recipe) -> Score:
-    segmenter = find(Segmenter, recipe.segmenter)
-    run = segmenter.load()
+@lru_cache(maxsize=8)
+def _digest(path: Path, *_state: int) -> str:
+    return sha256(path)
 
-    def segment(part: Part) -> Segmentation:
-        options = configure(segmenter, recipe.options, part.name)
-        who = f"The segmenter {segmenter.name!r}"
-        try:
-            cut = run(part, options)
-        except FacialScoreError:
-            raise
-        except Exception as error:
-            raise FacialScoreError(f"{who} failed on {part.name}: {error!r}.") from error
-        fault = cut.fault(len(part.times)) if isinstance(cut, Segmentation) else "no Segmentation"
-        if fault:
-            raise FacialScoreError(f"{who} gave a wrong result for {part.name}: {fault}.")
-        return cut
 
-    prepared = prepare(track, recipe.parts, recipe.neutral, recipe.mirrored, recipe.smallest)
-    recipe.check(part.name for part in prepared.parts)
-    score = score_parts(prepared, recording, segment, segmenter.name)
-    choices = asdict(recipe, recurse=False)
-    if isinstance(recipe.neutral, Score):
-        choices["neutral"] = recipe.neutral.recording
-    made = {
-        "facialscore": version("facialscore"),
-        "segmenter": stamp(segmenter, configure(segmenter, recipe.options)),
-        "recipe": choices,
-    }
-    return evolve(score, provenance=score.provenance | made)
+def _stamp(plugin: Plugin, options: Any) -> dict[str, object]:
+    """With the hash of each file that an option names, such as a model that may be trained anew."""
+    named = asdict(options, recurse=False).items()
+    files = {name: digest(v) for name, v in named if isinstance(v, Path) and v.is_file()}
+    return stamp(plugin, options) | ({"files": files} if files else {})
+
+
+@cache
+def _version() -> str:
+    return version("facialscore")

@@ -1,20 +1,28 @@
 """`facialscore.score`: videos, tables and arrays become scores."""
 
 import os
-from collections.abc import Iterable, Mapping
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..analysis.neutral import Reference
-from ..errors import FacialScoreError
-from ..files import SCORE_SUFFIX, StrPath, files_below, recording_name
-from ..model.score import Score
-from ..model.study import Study
-from ..terminal import progress
-from ..tracking.storage import is_track_file
-from .reading import choose_reader
-from .recipe import Recipe, score_one
-from .tracking import is_video
+from attrs import evolve
+
+from ..batch.metadata import some
+from ..batch.running import run
+from ..batch.tasks import Plan, plan
+from ..errors import FacialScoreError, warn
+from ..files import SCORE_SUFFIX, StrPath, check_output, recording_name
+from .recipe import Names, Recipe
+
+if TYPE_CHECKING:
+    from ..analysis.neutral import Reference
+    from ..model.score import Score
+    from ..model.study import Study
+
+_SCRATCH = re.compile(r"\.[0-9a-f]{32}\.(json|npz)")
 
 
 def score(
@@ -22,28 +30,40 @@ def score(
     output: StrPath | None = None,
     *,
     tracker: str = "mesh",
-    segmenter: str = "lds",
+    segmenter: str | None = None,
     reader: str | None = None,
     options: Mapping[str, object] | None = None,
     fps: float | None = None,
     face: int | None = None,
     layout: StrPath | None = None,
-    parts: str | Iterable[str] | None = None,
-    signals: str | Iterable[str] | None = None,
-    neutral: Reference | StrPath = None,
+    parts: Names = None,
+    signals: Names = None,
+    neutral: "Reference | StrPath" = None,
     mirrored: bool = False,
     smallest: Mapping[str, object] | None = None,
-) -> Score | Study:
+    model: StrPath | None = None,
+    metadata: Any = None,
+    subject: str | None = None,
+    report: StrPath | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    again: bool = False,
+) -> "Score | Study":
     """Score a video, a table of landmarks or signals, a track, an array or a data frame.
 
-    A folder or a list of paths gives a Study, and `output` is then a folder. `options` are those
-    of the plugins, by name. `neutral` is a span of seconds, or another recording's score.
+    `options` are those of the plugins, by name. `neutral` is a span of seconds, or another
+    recording's score. `model` is a file from `fit`; without one the segmenter is `lds`. `metadata`
+    is a dict, or a table (a CSV file or a data frame) with a row for each recording.
+
+    A folder or a list of paths gives a Study, and `output` is then a folder. The work goes to
+    `jobs` processes (default: one a core) or to a Dask `scheduler`. Scores and tracks that are up
+    to date are kept, unless `again`. An input that fails is a warning, and is in `study.failed`.
     """
     recipe = Recipe(
         tracker=tracker,
         segmenter=segmenter,
         reader=reader,
-        options=options or {},
+        options=options,
         fps=fps,
         face=face,
         layout=layout,
@@ -52,35 +72,86 @@ def score(
         neutral=neutral,
         mirrored=mirrored,
         smallest=smallest,
+        model=model,
     )
     recipe.check()
-    is_path = isinstance(source, str | os.PathLike)
-    if isinstance(source, list | tuple) or (is_path and Path(source).is_dir()):
-        return _score_many([source] if is_path else source, output, recipe)
     target = None if output is None else Path(output)
-    if target and is_path and target.is_dir():
-        target /= recording_name(Path(source)) + SCORE_SUFFIX
-    return score_one(source, None, recipe, target)
+    path = Path(source) if isinstance(source, str | os.PathLike) else None
+    whose = {} if subject is None else {"subject": str(subject)}
+    result: Score | Study
+    if isinstance(source, list | tuple) or (path and (path.is_dir() or scheduler)):
+        _check_folder(target)
+        work = plan([path] if path else source, recipe, metadata, target, again)
+        work.tasks[:] = [evolve(task, metadata=task.metadata | whose) for task in work.tasks]
+        _check_report(report, work.files + work.strays, target)
+        result = _score_study(work, target, jobs, scheduler)
+    else:
+        from ..pipeline.scores import score_one
+
+        read, name = [*recipe.files, *([path] if path else [])], None
+        if metadata is not None and not isinstance(metadata, Mapping):
+            if not path:
+                raise FacialScoreError("An array has no name to look up. Give metadata as a dict.")
+            (task,), _, read = plan([path], recipe, metadata, whole_study=False)
+            recipe, metadata = task.recipe, task.metadata
+        if target and path and (target.is_dir() or str(output).endswith(("/", os.sep))):
+            name = recording_name(path)
+            target /= name + SCORE_SUFFIX
+        _check_report(report, read, target)
+        described = dict(metadata or {}) | whose
+        result = score_one(source, recipe, target, recording=name, metadata=described, again=again)
+    if report:
+        from .reporting import report as draw
+
+        draw(result, report)
+    return result
 
 
-def _score_many(sources: Iterable[StrPath], output: StrPath | None, recipe: Recipe) -> Study:
-    inputs: dict[str, Path] = {}
-    for source in map(Path, sources):
-        folder = source if source.is_dir() else None
-        for path in files_below(source) if folder else [source]:
-            if (
-                not folder
-                or is_video(path)
-                or is_track_file(path)
-                or choose_reader(recipe.job(path))
-            ):
-                name = recording_name(path, folder)
-                if inputs.setdefault(name, path) != path:
-                    raise FacialScoreError(f"{inputs[name]} and {path} have one name.")
-    scores = []
-    with progress("Scoring", len(inputs)) as advance:
-        for name, path in inputs.items():
-            target = None if output is None else Path(output, name + SCORE_SUFFIX)
-            scores.append(score_one(path, name, recipe, target))
-            advance(1)
-    return Study(scores)
+def _check_folder(folder: Path | None) -> None:
+    if folder and not folder.is_dir() and (folder.exists() or folder.suffix.lower() == ".json"):
+        raise FacialScoreError(f"Several scores need a folder, but {folder} names a file.")
+    if folder:
+        check_output(folder / f"recording{SCORE_SUFFIX}")
+
+
+def _check_report(report: StrPath | None, inputs: list[Path], output: Path | None) -> None:
+    if not report:
+        return
+    path = Path(report)
+    if path.suffix.lower() not in (".png", ".svg", ".pdf", ".html", ".csv"):
+        raise FacialScoreError(
+            f"The name {path} does not say what to draw. End it in .png, .svg, .pdf or .html."
+        )
+    if output and path.resolve() == output.resolve():
+        raise FacialScoreError(f"The report and the score are both {path}. Choose another name.")
+    check_output(path, inputs if path.suffix.lower() == ".csv" else ())
+
+
+def _score_study(
+    work: Plan, folder: Path | None, jobs: int | None, scheduler: str | None
+) -> "Study":
+    began = time.time()
+    try:
+        tally = run(work, "score", "Scoring", jobs, scheduler)
+    except KeyboardInterrupt:
+        if folder:
+            _tidy(work, folder, time.time())
+        raise
+    if folder and (others := _tidy(work, folder, began)):
+        warn(f"{folder} also holds scores that are not of these inputs: {some(others)}.")
+    from ..batch.results import ScoredStudy
+
+    return ScoredStudy(tally, folder)
+
+
+def _tidy(work: Plan, folder: Path, before: float) -> list[str]:
+    """Delete what killed workers had half written, and find the scores of no task."""
+    own = {folder / f"{task.input.name}{SCORE_SUFFIX}" for task in work.tasks}
+    others = []
+    for path in (path for place in {each.parent for each in own} for path in place.glob("*")):
+        if path.name.endswith(SCORE_SUFFIX) and path not in own:
+            others.append(path.relative_to(folder).as_posix())
+        with suppress(OSError):
+            if _SCRATCH.fullmatch(path.name) and path.stat().st_mtime < before:
+                path.unlink()
+    return sorted(others)

@@ -1,0 +1,1 @@
+"""Whole studies. The process that hands out the work imports nothing heavy."""

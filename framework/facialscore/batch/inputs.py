@@ -1,0 +1,134 @@
+"""Finds a study's inputs, and gives each a name of its own."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from ..commands.recipe import Recipe
+from ..errors import FacialScoreError, warn
+from ..files import SCORE_SUFFIX, StrPath, files_below, recording_name
+
+_TABLES = (".csv", ".tsv", ".npy", ".npz", ".parquet")
+
+
+class Input(NamedTuple):
+    """A file. One that was found in a `folder`, and not named, may turn out to be a stray."""
+
+    name: str
+    path: Path
+    folder: Path | None
+
+
+def find_inputs(
+    sources: Iterable[StrPath], recipe: Recipe, others: list[Path]
+) -> tuple[list[Input], list[Path]]:
+    """The inputs, and the files that are known not to be any, such as the `others`."""
+    found: dict[Path, Input] = {}
+    for source in sources:
+        if not isinstance(source, str | os.PathLike):
+            raise FacialScoreError("A list of inputs holds paths. Score arrays one at a time.")
+        if not Path(source).exists():
+            raise FacialScoreError(f"{source} does not exist. Check the path.")
+        folder = Path(source) if Path(source).is_dir() else None
+        for path in files_below(folder) if folder else [Path(source)]:
+            found.setdefault(_whole(path), Input(recording_name(path, folder), path, folder))
+    inputs, known = list(found.values()), {_whole(each) for each in others}
+    strays = {each.path for place, each in found.items() if each.folder and place in known}
+    strays |= {path for _, path, folder in inputs if folder and path.name.endswith(SCORE_SUFFIX)}
+    strays |= _tracks_of_videos(inputs)
+    alike = _colliding([each for each in inputs if each.path not in strays])
+    strays |= {each.path for each in alike if each.folder and is_stray(each.path, recipe)}
+    return _distinct([each for each in inputs if each.path not in strays]), sorted(strays)
+
+
+def _whole(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 - links keep their names
+
+
+def _colliding(inputs: list[Input]) -> list[Input]:
+    """Names that differ only in case are one name on some systems."""
+    counts = Counter(each.name.casefold() for each in inputs)
+    return [each for each in inputs if counts[each.name.casefold()] > 1]
+
+
+def _tracks_of_videos(inputs: list[Input]) -> set[Path]:
+    """Tracks beside their videos, and those that scoring these videos has kept somewhere below."""
+    tracks = [each.path for each in inputs if each.path.name.endswith(".track.npz")]
+    if not tracks:
+        return set()
+    from ..commands.tracking import is_video
+
+    videos = [each for each in inputs if is_video(each.path)]
+    beside = {_whole(path) for v in videos for path in (v.path, v.path.with_suffix(""))}
+    names = {name for v in videos for name in (v.name, v.name + v.path.suffix)}
+    folders = {_whole(each.path.parent) for each in videos}
+
+    def is_kept(track: Path) -> bool:
+        stem = _whole(track).with_name(track.name.removesuffix(".track.npz"))
+        endings = {"/".join(stem.parts[first:]) for first in range(len(stem.parts))}
+        if stem in beside or names.isdisjoint(endings) or stem.parent in folders:
+            return stem in beside
+        return Path(f"{stem}{SCORE_SUFFIX}").exists()
+
+    return set(filter(is_kept, tracks))
+
+
+def _distinct(inputs: list[Input]) -> list[Input]:
+    """Names that collide take in the folders given and then, if need be, their extensions."""
+    if colliding := set(_colliding(inputs)):
+        root = Path(os.path.commonpath([_whole(e.folder or e.path.parent) for e in colliding]))
+        inputs = [
+            each._replace(name=recording_name(_whole(each.path), root))
+            if each in colliding
+            else each
+            for each in inputs
+        ]
+    if colliding := set(_colliding(inputs)):
+        example = min(colliding)
+        warn(
+            f"{len(colliding)} files differ from another only in extension. Each is a recording "
+            f"of its own, named as {_with_extension(example).name!r} is."
+        )
+        inputs = [_with_extension(each) if each in colliding else each for each in inputs]
+    named: dict[str, Input] = {}
+    for each in inputs:
+        if (first := named.setdefault(each.name, each)) is not each:
+            raise FacialScoreError(f"{first.path} and {each.path} have one name. Rename one.")
+    return inputs
+
+
+def _with_extension(each: Input) -> Input:
+    return each._replace(name=Path(each.name).with_name(each.path.name).as_posix())
+
+
+def is_stray(path: Path, recipe: Recipe) -> bool:
+    """Whether a file in a folder is no recording: notes, labels, annotations or an export."""
+    from ..commands.reading import choose_reader, returns_tracks
+    from ..commands.tracking import is_video
+    from ..pipeline.tracks import job_for
+    from ..tracking.storage import is_track_file
+
+    if is_video(path) or is_track_file(path) or path.name.endswith(".track.npz"):
+        return False
+    if not (path.is_file() and os.access(path, os.R_OK) and path.stat().st_size):
+        return path.suffix.lower() not in _TABLES
+    job = job_for(path, recipe)
+    reader = choose_reader(job, recipe.reader)
+    if not reader or not returns_tracks(reader) or _lists_recordings(path):
+        return True
+    # A named reader may be the only way to read a file that it does not recognise.
+    return bool(recipe.reader) and path.suffix.lower() not in _TABLES and not choose_reader(job)
+
+
+def _lists_recordings(path: Path) -> bool:
+    """Exports and results, which may look like signals, all begin with that column."""
+    with path.open("rb") as file:
+        head = file.read(10)
+    if not head.startswith(b"PAR1"):
+        return head.startswith(b"recording,")
+    import polars as pl
+
+    with path.open("rb") as file:
+        return next(iter(pl.read_parquet_schema(file)), "") == "recording"

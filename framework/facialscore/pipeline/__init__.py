@@ -1,0 +1,1 @@
+"""The steps from one input to its saved score."""

@@ -1,0 +1,120 @@
+"""The score that is about to be replaced, and the work in it that must go on."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from attrs import evolve
+
+from ..commands.recipe import Recipe, digest
+from ..errors import FacialScoreError
+from ..files import check_input
+from ..model.score import Score
+from ..model.storage import read_score
+from ..model.tables import SCHEMAS
+
+_OF_ONE_SCORING = {"input", "track", "model", "reader", "tracker", "video", "face", "features"}
+
+
+def read_existing(output: Path) -> Score | None:
+    if not output.is_file() or not output.stat().st_size:
+        return None
+    try:
+        return read_score(output)
+    except FacialScoreError as error:
+        raise FacialScoreError(
+            f"{output} is not replaced, since it cannot be read as a score. Delete it, or choose "
+            f"another output. ({error})"
+        ) from error
+
+
+def is_current(score: Score, source: Path, recipe: Recipe, metadata: Mapping[str, object]) -> bool:
+    """Whether scoring the source again would change nothing."""
+    made = _scoring(score.provenance)
+    return (
+        made.get("fingerprint") == recipe.provenance["fingerprint"]
+        and all(score.metadata.get(key) == value for key, value in metadata.items())
+        and _named(made, "input", "path") == str(source.absolute())
+        and _named(made, "input", "sha256") == digest(source)
+    )
+
+
+def earlier_score(output: Path, source: Path | None, in_study: bool = False) -> Score | None:
+    """The score at `output`, if it is of this source. Refuses one that may not be replaced."""
+    if (earlier := read_existing(output)) is None:
+        return None
+    if source:
+        check_input(source)
+    made = _scoring(earlier.provenance)
+    hashes = {_named(made, what, "sha256") for what in ("input", "track", "video")}
+    if source and digest(source) in hashes:
+        return earlier
+    if (added := _added(earlier)) or "sources" in earlier.provenance:
+        raise FacialScoreError(
+            f"{output} holds tiers that were made for another input, or for an earlier state of "
+            f"this one: {', '.join((added or list(earlier.tiers))[:5])}. It is not replaced. "
+            "Choose another output, or move it away."
+        )
+    other = Path(_named(made, "input", "path") or "")
+    if source and (other == source.absolute() or (other.is_file() and other.samefile(source))):
+        return earlier
+    if in_study and other.is_file():
+        raise FacialScoreError(
+            f"{output} is the score of {other}, which has the same name. Choose another output "
+            "folder, or score both inputs in one command."
+        )
+    return None
+
+
+def _scoring(provenance: dict[str, Any]) -> dict[str, Any]:
+    """The provenance of the tracked tiers. Empty if a merge has renamed, moved or mixed them."""
+    if "input" in provenance:
+        return provenance
+    sources = [each for each in provenance.get("sources", ()) if _is_scored(each["provenance"])]
+    if len(sources) != 1 or sources[0]["prefix"] or sources[0]["offset"]:
+        return {}
+    return _scoring(sources[0]["provenance"])
+
+
+def _is_scored(provenance: dict[str, Any]) -> bool:
+    sources = provenance.get("sources", ())
+    return "segmenter" in provenance or any(_is_scored(each["provenance"]) for each in sources)
+
+
+def _named(provenance: dict[str, Any], what: str, key: str) -> str | None:
+    return file.get(key) if isinstance(file := provenance.get(what), dict) else None
+
+
+def _added(score: Score) -> list[str]:
+    return [name for name, tier in score.tiers.items() if not tier.tracked]
+
+
+def carry_over(earlier: Score, score: Score, output: Path) -> Score:
+    """The new score, with the earlier one's metadata and every tier that scoring does not make."""
+    score = evolve(score, metadata=score.metadata | earlier.metadata)
+    if not (added := _added(earlier)):
+        return score
+    if clash := sorted(score.tiers.keys() & added):
+        raise FacialScoreError(
+            f"{output} has a tier {clash[0]!r} of its own, which a tracked one would replace. "
+            "Choose another output, and join the two with `facialscore merge --prefix`."
+        )
+    events = earlier.events.filter(pl.col("tier").is_in(added))["event"]
+    shift = max(0, len(score.events) - min(events, default=len(score.events)))
+    tables: dict[str, Any] = {}
+    for what in SCHEMAS:
+        rows = getattr(earlier, what).filter(pl.col("tier").is_in(added))
+        if "event" in rows:  # a link to a tracked event would now point at another
+            own = pl.col("event").is_in(events.implode())
+            rows = rows.with_columns(pl.when(own).then(pl.col("event") + shift))
+        tables[what] = pl.concat([getattr(score, what), rows], how="diagonal_relaxed")
+    curves = {k: c for k, c in earlier.curves.items() if {k, k.rpartition(".")[0]} & set(added)}
+    history = {k: v for k, v in earlier.provenance.items() if k not in _OF_ONE_SCORING}
+    return evolve(
+        score,
+        tiers=score.tiers | {name: earlier.tiers[name] for name in added},
+        curves=score.curves | curves,
+        provenance=history | score.provenance,
+        **tables,
+    )

@@ -1,0 +1,121 @@
+"""A track becomes a score."""
+
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from attrs import evolve
+
+from ..analysis.part import Part
+from ..analysis.scoring import Prepared, prepare, score_parts
+from ..analysis.segmentation import Segmentation
+from ..commands.recipe import Recipe
+from ..errors import FacialScoreError
+from ..files import check_output, recording_name
+from ..model.score import Score
+from ..plugin.kinds import Segmenter
+from ..tracking.track import Track
+from .earlier import carry_over, earlier_score
+from .tracks import TRACK_SUFFIX, get_track, is_path, origins
+
+
+def score_one(
+    source: Any,
+    recipe: Recipe,
+    output: Path | None = None,
+    *,
+    recording: str | None = None,
+    metadata: Mapping[str, object] | None = None,
+    again: bool = False,
+) -> Score:
+    """Score one input. With an `output`, save the score there, and a video's track beside it.
+
+    A `recording` name is given where the output was named for it, in a study's folder.
+    """
+    path, kept = Path(source) if is_path(source) else None, None
+    if output:
+        check_output(output, [*([path] if path else []), *recipe.files])
+        earlier_score(output, path, in_study=recording is not None)  # refuses before the work
+        if output.is_file() or not output.exists():
+            kept = output.with_name(_stem(output) + TRACK_SUFFIX)
+    track, is_video = get_track(source, recipe, kept, again)
+    name = recording or (recording_name(path) if path else "recording")
+    with ThreadPoolExecutor(1) as background:
+        hashed = background.submit(origins, path, track, is_video, kept) if path else None
+        with naming(path):
+            score = score_track(track, name, recipe)
+    score = evolve(score, provenance=score.provenance | (hashed.result() if hashed else {}))
+    # Read anew, since someone may have reviewed it meanwhile.
+    if output and (earlier := earlier_score(output, path)):
+        score = carry_over(earlier, score, output)
+    score = _described(score, metadata or {})
+    if output:
+        score.save(output)
+    return score
+
+
+def _stem(output: Path) -> str:
+    """`a.csv.score.json` and `a.score.json` must not share a track."""
+    return output.stem.removesuffix(".score")
+
+
+def _described(score: Score, given: Mapping[str, object]) -> Score:
+    metadata = score.metadata | dict(given)
+    if (subject := metadata.get("subject")) is None:
+        return evolve(score, metadata=metadata)
+    tiers = [evolve(t, subject=str(subject)) if t.tracked else t for t in score.tiers.values()]
+    return evolve(score, metadata=metadata, tiers=tiers)
+
+
+@contextmanager
+def naming(path: Path | None) -> Iterator[None]:
+    """Put the file's name before an error."""
+    try:
+        yield
+    except FacialScoreError as error:
+        raise FacialScoreError(f"{path}: {error}" if path else str(error)) from error
+
+
+def parts_of(track: Track, recipe: Recipe) -> Prepared:
+    prepared = prepare(track, recipe.parts, recipe.neutral, recipe.mirrored, recipe.smallest)
+    recipe.check(part.name for part in prepared.parts)
+    return prepared
+
+
+def score_track(track: Track, recording: str, recipe: Recipe) -> Score:
+    segmenter, modes = recipe.find_segmenter(), recipe.modes
+
+    def segment(part: Part) -> Segmentation:
+        options = recipe.segmenter_options(part.name)
+        if modes and segmenter.learner:
+            apply = segmenter.load(segmenter.learner.apply)
+            cut = call(segmenter, part.name, apply, part, modes.model_of(part), options)
+        else:
+            cut = call(segmenter, part.name, segmenter.load(), part, options)
+        fault = cut.fault(len(part.times)) if isinstance(cut, Segmentation) else "no Segmentation"
+        if fault:
+            raise wrong_result(segmenter, part.name, fault)
+        return cut
+
+    score = score_parts(parts_of(track, recipe), recording, segment, segmenter.name)
+    return evolve(score, provenance=score.provenance | recipe.provenance)
+
+
+def call(segmenter: Segmenter, part: str, function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call one of a segmenter's functions. A failure names it."""
+    try:
+        return function(*arguments)
+    except FacialScoreError:
+        raise
+    except Exception as error:
+        raise FacialScoreError(
+            f"The segmenter {segmenter.name!r} failed on {part}: {error!r}."
+        ) from error
+
+
+def wrong_result(segmenter: Segmenter, part: str, fault: str) -> FacialScoreError:
+    return FacialScoreError(
+        f"The segmenter {segmenter.name!r} gave a wrong result for {part}: {fault}."
+    )
