@@ -15,6 +15,7 @@ CURVES = {
     "skewed late": lambda u: minimum_jerk(u**1.7),
     "exponential": lambda u: np.expm1(-4 * u) / np.expm1(-4),
     "accelerating": lambda u: u**2,
+    "logistic": lambda u: (1 + np.tanh(6 * u - 3) / np.tanh(3)) / 2,
 }
 
 

@@ -5,7 +5,9 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 from .timeline import runs
 
-_STILL = 0.12  # of a run's top speed: slower than this is not part of its stroke
+# Shares of a run's top speed below which it is not yet, or no longer, the stroke. Muscles start
+# more sharply than they settle.
+_STILL_BEFORE, _STILL_AFTER = 0.25, 0.12
 _SHOULDER = 0.15  # of a whole run: a slow part that goes this far is a stroke of its own
 
 
@@ -49,5 +51,8 @@ def _travel(curve: Floats, strokes: Ints) -> Floats:
 def _fast(speed: Floats, moving: Bools) -> Bools:
     """The steps of each run that are not nearly still beside its fastest."""
     first = np.append(0, runs(moving)[0])
-    top = np.maximum.reduceat(speed * moving, first)
-    return moving & (speed > _STILL * top.repeat(np.diff(first, append=len(speed))))
+    lengths = np.diff(first, append=len(speed))
+    top = np.maximum.reduceat(speed * moving, first).repeat(lengths)
+    peaks = np.append(0, np.cumsum(moving & (speed == top)))
+    slowing = peaks[1:] > peaks[first].repeat(lengths)
+    return moving & (speed > top * np.where(slowing, _STILL_AFTER, _STILL_BEFORE))

@@ -92,9 +92,9 @@ def _tightened(edges: Bounds) -> Bounds | None:
     numbers = {end: n for n, end in enumerate(dict.fromkeys(e for pair in edges for e in pair))}
     graph = nx.DiGraph()
     graph.add_weighted_edges_from((numbers[p], numbers[q], most) for (p, q), most in edges.items())
-    paths = nx.floyd_warshall_numpy(graph, range(len(numbers)))
-    if (paths.diagonal() < 0).any():
+    if nx.negative_edge_cycle(graph):
         return None
+    paths = nx.floyd_warshall_numpy(graph, range(len(numbers)))
     np.fill_diagonal(paths, np.inf)
     nodes = list(numbers)
     return {(nodes[p], nodes[q]): float(paths[p, q]) for p, q in np.argwhere(np.isfinite(paths))}
