@@ -9,6 +9,19 @@
         return Method(describe, LogisticRegression())
 """
 
+from ..structures import SMILE, Structure, combine
+from .blend import Blend
 from .contract import Method, Sample
+from .features import ScoreFeatures
+from .samples import events_of
 
-__all__ = ["Method", "Sample"]
+__all__ = [
+    "SMILE",
+    "Blend",
+    "Method",
+    "Sample",
+    "ScoreFeatures",
+    "Structure",
+    "combine",
+    "events_of",
+]

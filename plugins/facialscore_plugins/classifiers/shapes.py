@@ -1,0 +1,116 @@
+"""Features of curves: size, speed, course in time, asymmetry, and what goes with a smile.
+
+Time at rest adds nothing to any of them: means are weighted by movement, and whatever lies below
+a curve's floor is zero. They need no event, so they hold for a cut or unlabelled movement too.
+"""
+
+import numpy as np
+
+from facialscore import Floats
+
+from .traces import STEP, Traces
+from .words import Features
+
+_SLOWEST = 5.0  # floors a second; jitter stays below it
+_CLEAR = 3.0  # floors; a smaller excursion has no shape to speak of
+_SMILE = "mouth width"
+_POSES = (_SMILE, "mouth opening", "mouth corner lift", "eye aperture")
+
+
+def curve_features(traces: Traces) -> Features:
+    if not traces.names:
+        return {}
+    speeds = _beyond(traces.speeds, _SLOWEST)
+    features = _sizes(traces, speeds)
+    for name, levels, own in zip(traces.names, traces.levels, speeds, strict=True):
+        features |= _course(name, levels, own)
+    for name, (left, right) in traces.sides.items():
+        gap, size = _beyond(np.abs(left - right).max(), 1), np.abs([left, right]).max()
+        features[f"{name}: difference between the sides, for its size"] = gap / max(size, _CLEAR)
+    if _SMILE in traces.names:
+        features |= _with_smile(traces, speeds)
+    return features
+
+
+def _beyond(values: Floats, floor: float) -> Floats:
+    return values - np.clip(values, -floor, floor)
+
+
+def _mean(values: Floats, weights: Floats) -> Floats:
+    """Along time; zero where nothing weighs."""
+    return (values * weights).sum(axis=-1) / np.maximum(weights.sum(axis=-1), 1e-9)
+
+
+def _sizes(traces: Traces, speeds: Floats) -> Features:
+    levels = _beyond(traces.levels, 1)
+    active = np.clip(np.abs(levels).max(axis=0) - _CLEAR, 0, _CLEAR)
+    change = _beyond(traces.levels - traces.levels[:, [0, -1]].mean(axis=1, keepdims=True), 1)
+    columns = {
+        "highest above neutral": levels.max(axis=1).clip(0),
+        "lowest below neutral": -levels.min(axis=1).clip(None, 0),
+        "range": np.ptp(levels, axis=1),
+        "level while the face moves": _mean(levels, active),
+        "level against its first and last": _mean(change, np.abs(change)),
+        "mean speed while the face moves": _mean(np.abs(speeds), active),
+        "fastest rise": speeds.max(axis=1).clip(0),
+        "fastest fall": -speeds.min(axis=1).clip(None, 0),
+    }
+    return {
+        f"{name}: {measure}": value
+        for measure, values in columns.items()
+        for name, value in zip(traces.names, np.arcsinh(values).tolist(), strict=True)
+    }
+
+
+def _course(name: str, levels: Floats, speeds: Floats) -> Features:
+    """The largest excursion's phases, after Dibeklioglu, Salah and Gevers (2012).
+
+    It spans a fifth of its height, and its apex four fifths. A cut phase has no duration.
+    """
+    peak = int(np.abs(levels).argmax())
+    height = abs(levels[peak])
+    shape, speeds = levels / (levels[peak] or 1), speeds / (levels[peak] or 1)
+    low = np.flatnonzero(shape < 0.2)
+    before, after = low[low < peak], low[low > peak]
+    first, last = before[-1] if len(before) else 0, after[0] if len(after) else len(shape) - 1
+    top = first + np.flatnonzero(shape[first : last + 1] >= min(0.8, shape[peak]))
+    rose, fell = len(before) > 0, len(after) > 0
+    going, coming = speeds[first : peak + 1].max(), -speeds[peak : last + 1].min()
+    onset, offset = STEP * (top[0] - first), STEP * (last - top[-1])
+    strokes = np.abs(speeds[first : last + 1]).sum() * STEP
+    measures = {
+        "duration of the onset": onset if rose else 0,
+        "duration of the apex": STEP * (top[-1] - top[0] + 1) if rose and fell else 0,
+        "duration of the offset": offset if fell else 0,
+        "speed of the onset, for its size": going if top[0] > 0 else 0,
+        "speed of the offset, for its size": coming if top[-1] < len(shape) - 1 else 0,
+        "offset's duration against the onset's": offset / onset if rose and fell else 0,
+        "irregularity": 1 + strokes / (2 - shape[first] - shape[last] + 0.2),
+        "quickness of its swings": np.sqrt((speeds**2).sum() / (_beyond(shape, 0.2) ** 2).sum())
+        if height
+        else 0,
+    }
+    return {
+        f"{name}: {measure}": np.log(value) if height >= _CLEAR and value > 0 else None
+        for measure, value in measures.items()
+    }
+
+
+def _with_smile(traces: Traces, speeds: Floats) -> Features:
+    """What the other curves do as the mouth widens, be that an event or not."""
+    lead = traces.names.index(_SMILE)
+    width = traces.levels[lead] - max(traces.levels[lead].min(), 0)
+    widest = np.clip(width - max(width.max() / 2, 1), 0, None)
+    held = _mean(traces.levels, widest)
+    follows = speeds @ speeds[lead] / max(speeds[lead] @ speeds[lead], 1e-9)
+    agrees = follows * np.linalg.norm(speeds[lead]) / np.linalg.norm(speeds, axis=1).clip(1e-9)
+    features: Features = {}
+    for row, name in enumerate(traces.names):
+        measures = {"level while the mouth is widest": np.arcsinh(held[row])}
+        if name in _POSES:
+            measures["absolute level while the mouth is widest"] = held[row] + traces.neutral[row]
+        if row != lead:
+            measures["change for the mouth's widening"] = np.arcsinh(held[row] / max(held[lead], 1))
+            measures["moving in step with the mouth's width"] = agrees[row]
+        features |= {f"{name}: {k}": v if widest.any() else None for k, v in measures.items()}
+    return features
