@@ -32,20 +32,24 @@ def on_sphere(rows: Floats) -> Floats:
     return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-300)
 
 
-def k_means(points: Floats, weights: Floats, count: int, restarts: int, seed: int) -> Floats:
-    """The centres of the best of several runs (equation 1), made side by side from k-means++."""
-    rng = np.random.default_rng(seed)
-    centres = np.empty((restarts, count, points.shape[1]))
-    nearest = np.full((restarts, len(points)), 4.0)
-    for n in range(count):
-        drawn = (weights * nearest / rng.exponential(size=nearest.shape)).argmax(1)
-        centres[:, n] = points[drawn]
-        nearest = np.minimum(nearest, squared_distances(centres[:, n], points))
+def k_means(
+    points: Floats, weights: Floats, first: Floats, count: int, restarts: int, seed: int
+) -> Floats:
+    """The centres of the best of several runs (equation 1), made side by side from k-means++.
+
+    Centre 0 is held at `first`.
+    """
+    rng, centres = np.random.default_rng(seed), np.tile(first, (restarts, count, 1))
+    nearest = np.full((restarts, len(points)), np.inf)
+    for n in range(1, count):
+        nearest = np.minimum(nearest, squared_distances(centres[:, n - 1], points))
+        centres[:, n] = points[(weights * nearest / rng.exponential(size=nearest.shape)).argmax(1)]
     for _ in range(_ROUNDS):
         distances = squared_distances(centres, points)
         members = (distances.argmin(1)[:, None] == np.arange(count)[:, None]) * weights
         mass = members.sum(2, keepdims=True)
         before, centres = centres, np.where(mass > 0, members @ points / mass.clip(1e-300), centres)
+        centres[:, 0] = first
         if (before == centres).all():
             break
     return centres[(distances.min(1) @ weights).argmin()]

@@ -12,7 +12,7 @@ from .clustering import embedding, k_means, on_sphere, representatives
 from .poses import Poses
 
 _POOL = 4000  # frames, evenly spread, from which a sample is drawn
-_RESTING = 16  # poses of each recording that say which cluster is neutral
+_RESTING = 16  # poses of each recording that show its rest
 _DISTINCT = 0.5  # an eigenvalue above this stands for a cluster
 _MOST_MODES = 12
 _WIDER = 1.2
@@ -39,7 +39,7 @@ def summary(part: Part, poses: Poses, most: int) -> Arrays:
 
 
 def learn(summaries: list[Arrays], options: Options) -> Arrays:
-    """Mode 0 is the cluster with the most resting frames; the others follow by their distance."""
+    """Mode 0 is centred on the resting frames; the others follow by their distance from neutral."""
     check_alike(len(each["neutral"]) for each in summaries)
     width = min(each["poses"].shape[1] for each in summaries)  # appearance only if all have it
     poses, resting = (
@@ -56,15 +56,21 @@ def learn(summaries: list[Arrays], options: Options) -> Arrays:
 
     affinity, basis, count = _spectrum(poses, weights, affinity, options)
     places = on_sphere(affinity.between(poses, poses) @ basis)
-    centres = k_means(places, weights, count, options.restarts, options.seed)
-    used, modes = np.unique(squared_distances(places, centres).argmin(1), return_inverse=True)
-    members = (modes == np.arange(len(used))[:, None]) * weights
-    means = members @ poses / members.sum(1, keepdims=True)
-    model = {"neutral": neutral, "anchors": affinity.anchors, "sigmas": affinity.sigmas}
-    model |= {"poses": poses, "basis": basis, "centres": centres[used]}
-    away = np.linalg.norm(affinity.scaled(means), axis=1)
-    away[np.bincount(nearest(resting, model, options)[0]).argmax()] = -1
-    return model | {"centres": centres[used][away.argsort()], "means": means[away.argsort()]}
+    rest = on_sphere(affinity.between(resting, poses) @ basis).mean(0)
+    centres = k_means(places, weights, rest, count, options.restarts, options.seed)
+    members = (squared_distances(centres, places).argmin(0) == np.c_[:count]) * weights
+    means = members @ poses / members.sum(1, keepdims=True).clip(1)
+    others = 1 + np.flatnonzero(members[1:].any(1))
+    order = np.append(0, others[np.square(affinity.scaled(means[others])).sum(1).argsort()])
+    return {
+        "neutral": neutral,
+        "anchors": affinity.anchors,
+        "sigmas": affinity.sigmas,
+        "poses": poses,
+        "basis": basis,
+        "centres": centres[order],
+        "means": means[order],
+    }
 
 
 def _spectrum(

@@ -8,9 +8,10 @@ from facialscore import Bools, Floats, Part
 
 from .stillness import still_frames
 
-_RESOLUTION = 0.4  # of the least excursion
+_RESOLUTION = 0.3  # of the least excursion
 _LEAST_APPEARANCE = 0.12
 _ABOVE_JITTER = 1.5
+_ABOVE_WOBBLE = 1.75
 
 
 class Poses(NamedTuple):
@@ -24,10 +25,11 @@ class Poses(NamedTuple):
 def poses_of(part: Part, appearance: bool) -> Poses:
     rows = part.vectors - part.neutral
     shape = rows / np.sqrt(1 if part.shapes is None else part.shapes.shape[1])
-    sigma = max(_RESOLUTION * part.smallest, _ABOVE_JITTER * _jitter(shape, part.known))
-    still = still_frames(shape, part.known)
     away = np.where(part.known, np.linalg.norm(shape, axis=1), np.inf)
-    near = away <= away.min() + sigma / 2
+    sigma = max(_RESOLUTION * part.smallest, _ABOVE_JITTER * _jitter(shape, part.known))
+    near, still = away <= away.min() + sigma / 2, still_frames(shape, part.known)
+    wobble = float(np.quantile(away[_level_with(part, near)], 0.25))
+    sigma = max(sigma, min(_ABOVE_WOBBLE * wobble, part.smallest))
     resting = near & still if (near & still).any() else near
     looks = _looks(part) if appearance else None
     if looks is None:
@@ -35,6 +37,15 @@ def poses_of(part: Part, appearance: bool) -> Poses:
     looks -= np.median(looks[resting], axis=0)
     of_looks = max(_LEAST_APPEARANCE, _ABOVE_JITTER * _jitter(looks, part.known))
     return Poses(np.hstack([rows, looks]), resting, np.array([sigma, of_looks]))
+
+
+def _level_with(part: Part, frames: Bools) -> Bools:
+    """These frames, and all in which every curve is at their level. What else changes is wobble."""
+    level = [
+        abs(each.smooth - np.median(each.smooth[frames])) < each.threshold / 2
+        for each in part.channels
+    ]
+    return frames | part.known & np.all(level, axis=0)
 
 
 def _looks(part: Part) -> Floats | None:
