@@ -16,8 +16,9 @@ from .combining import Difference, Structure
 FEWEST = 8  # events in a cluster
 _MOST_FITTED = 2000
 _LONGEST_FRAME = 0.05
-_CLOSEST = 0.02  # seconds between two clusters' centres
-_VALLEY = 0.02  # the p-value of a valley's count against the lower peak's
+_CLOSEST = 0.04  # seconds between two clusters' centres
+_GAIN = 2  # in log likelihood, beyond the penalty of BIC
+_VALLEY = 0.1  # the p-value of a valley's count against the lower peak's
 
 
 class Cut(NamedTuple):
@@ -66,6 +67,8 @@ def _cut(lags: Floats) -> Cut | None:
         return None
     fits = [_mixture(points, count) for count in (1, 2, 3)]
     merit, centres, precision = max(fits, key=lambda each: each[0])
+    if merit - fits[0][0] < _GAIN:
+        return None
     for near, far in pairwise(centres):
         direction = precision @ (far - near)
         direction /= direction @ (far - near)  # `near` is then at 0, and `far` at 1

@@ -51,7 +51,8 @@ def contrasts(structure: Structure, found: Contrasts) -> Iterator[str]:
         told = pl.col("difference").is_in([own["difference"][0], Difference(first, second).name])
         for row in own.filter(told).iter_rows(named=True):
             shifts = found.subjects.filter(**{key: row[key] for key in ("difference", "a", "b")})
-            yield f"   {_finding(structure.named(row['difference']), row)} {_scope(row, shifts)}"
+            finding = _finding(structure.named(row["difference"]), row, len(shifts) > 1)
+            yield f"   {finding} {_scope(row, shifts)}"
     if pairs[_MOST_PAIRS:]:
         yield f"\n{len(pairs) - _MOST_PAIRS} weaker ones are in the ranking (--format csv)."
     yield "\n" + " ".join(_method(found))
@@ -78,14 +79,15 @@ def clusters(structure: Structure) -> Iterator[str]:
             yield f"   {words(part)} after {words(anchor)}: begin {means[0]}, end {means[1]}"
 
 
-def _finding(difference: Difference, row: dict[str, Any]) -> str:
+def _finding(difference: Difference, row: dict[str, Any], within: bool) -> str:
     means = (f"{ms(row[f'mean_{k}'])} in {row[k]!r} (n = {row[f'n_{k}']:,})" for k in "ab")
     text = f"{span(difference)}: {' and '.join(means)}."
     if row["scope"] == "personal":
         return text
     return (
-        f"{text} The difference is {ms(row['shift'])} (95% CI {1000 * row['low']:.0f} to "
-        f"{1000 * row['high']:.0f}), d = {row['effect']:.2f}, {_p(row['p'])}."
+        f"{text} The difference{' within subjects' * within} is {ms(row['shift'])} "
+        f"(95% CI {1000 * row['low']:.0f} to {1000 * row['high']:.0f}), "
+        f"d = {row['effect']:.2f}, {_p(row['p'])}."
     )
 
 
