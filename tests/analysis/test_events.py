@@ -100,6 +100,16 @@ def test_speech_during_a_smile(scored):
     assert only(score, label="smile")["end"] == approx(6.92, abs=0.03)
 
 
+@pytest.mark.parametrize("size", [0.6, 1])
+def test_speech_without_a_pause_is_not_taken_for_jitter(scored, size):
+    times = np.arange(3600) / 30
+    opening = size * syllables(times)
+    score = scored(times, (OPEN, opening))
+    assert np.polyfit(opening, score.curves["mouth.opening"].values, 1)[0] == approx(0.14, abs=0.01)
+    speech = score.events.filter(label="speech")
+    assert (speech["end"] - speech["begin"]).sum() > 100
+
+
 def test_a_blink_during_a_squint(scored):
     score = scored(T, (SQUINT, pulse(T, 2, 6)), (BLINK, 0.6 * pulse(T, 4, 4.3, 0.1, 0.2)))
     assert labels(score, "left") == [("left_eye", "blink"), ("left_eye", "narrow")]

@@ -8,6 +8,7 @@ from .movements import Movement
 from .vocabulary import Bout
 
 _ALIKE = 4.0  # neighbouring strokes of a short bout differ in size by less than this factor
+_LONGEST_HIDDEN = 1.5  # seconds
 _TAIL_PAUSE, _LONGEST_TAIL = 0.25, 0.8  # seconds
 
 
@@ -52,7 +53,8 @@ def find_bouts(
                 event.add(stroke)
             event.amplitude = size
             bouts.append(event)
-            if abs(strokes[-1].stop - event.base) >= channel.threshold:
+            whole = "cut" not in (event.begin_status, event.end_status)
+            if whole and abs(strokes[-1].stop - event.base) >= channel.threshold:
                 others.append(_hidden(strokes))
             first += len(strokes)
         else:
@@ -63,9 +65,10 @@ def find_bouts(
 
 def _hidden(strokes: list[Movement]) -> Movement:
     first, last = strokes[0], strokes[-1]
-    length = last.end - first.begin
+    begin = max(first.begin, last.end - _LONGEST_HIDDEN)
+    length = last.end - begin
     speed, doubt = abs(last.stop - first.start) / length, length / 3
-    ends = first.begin, last.end, first.start, last.stop
+    ends = begin, last.end, first.start, last.stop
     return Movement(*ends, speed, doubt, doubt, "interpolated", "interpolated")
 
 
@@ -76,7 +79,7 @@ def _is_tail(movement: Movement, strokes: list[Movement], bout: Event) -> bool:
         and movement.end - strokes[-1].end < _LONGEST_TAIL
         and movement.travel * strokes[-1].travel > 0
         and abs(movement.stop - bout.base) < abs(strokes[-1].stop - bout.base) + _slack(bout)
-        and abs(movement.travel) < max(abs(stroke.travel) for stroke in strokes)
+        and bout.channel.threshold < abs(movement.travel) < max(abs(s.travel) for s in strokes)
     )
 
 

@@ -6,7 +6,8 @@ from ..arrays import Bools, Floats
 from .timeline import Timeline, covered, runs
 
 _PAIRS = 4000
-_SIGNAL = 2.5  # a direction carries movement if it varies this many times more than jitter does
+_SIGNAL = 7.5  # a direction moves if it changes this many times more than white noise would
+_SLOWEST_RATE = 0.05  # seconds a frame: with fewer frames, speech cannot be told from jitter
 _UNSTEADY = 0.012  # face units, at 25 frames a second or more
 _FAR_ABOVE_USUAL = 2.5
 _LULL = 0.4  # seconds: a shorter calm between unsteady frames is no recovery
@@ -36,23 +37,33 @@ def steadiest(weights: Floats, coordinates: Floats, timeline: Timeline) -> Float
     either end of the measure. `weights` is (measures, coordinates), `coordinates` (that, frames).
     """
     first, last = timeline.pairs(0.5, _PAIRS)
-    if len(first) < 20 * len(coordinates):
+    if len(first) < 20 * len(coordinates) or timeline.step > _SLOWEST_RATE:
         return weights
+    lag = timeline.frames(0.025)
     slow = (coordinates[:, last] - coordinates[:, first]).astype(float)
-    calm = np.argsort(np.square(slow).sum(0))[: len(first) // 2]
-    inside = first[calm] + timeline.frames(0.2)
-    fast = (coordinates[:, inside + timeline.frames(0.1)] - coordinates[:, inside]).astype(float)
-    noise = fast @ fast.T / len(calm)
-    noise += (0.02 * noise.diagonal().mean() + 1e-12) * np.eye(len(noise))
-    colour = np.linalg.cholesky(noise)
+    rough = coordinates[:, first + lag * np.arange(4)[:, None]].astype(float)
+    rough = np.diff(rough, 3, axis=1)[:, 0] / np.sqrt(10)  # for white noise, as large as `slow`
+    calm = np.square(rough).sum(0).argsort()[: len(first) * 9 // 10]
+    colour = np.linalg.cholesky(_covariance(rough[:, calm]))
     whiten = np.linalg.inv(colour)
-    variances, directions = np.linalg.eigh(whiten @ (slow @ slow.T / len(first)) @ whiten.T)
+    ratios, directions = np.linalg.eigh(whiten @ _covariance(slow) @ whiten.T)
+    moving = ratios > _SIGNAL
+    # What does not move is jitter, and its slow part is what spoils a measure most.
+    noise = (directions * np.where(moving, 1, ratios)) @ directions.T
     steadied = []
     for row in weights:
         ends = whiten @ np.stack([row.clip(0), row.clip(None, 0)], axis=1)
-        kept = np.hstack([directions[:, variances > _SIGNAL], ends])
-        steadied.append(whiten.T @ kept @ np.linalg.pinv(kept, 1e-6) @ colour.T @ row)
+        kept = np.hstack([directions[:, moving], ends])
+        quiet = np.linalg.solve(noise, kept)
+        best = quiet @ np.linalg.pinv(kept.T @ quiet, 1e-10) @ kept.T @ colour.T @ row
+        steadied.append(whiten.T @ best)
     return np.array(steadied, weights.dtype)
+
+
+def _covariance(changes: Floats) -> Floats:
+    """With a floor, since points may be rounded or computed from one another."""
+    products = changes @ changes.T / changes.shape[1]
+    return products + (0.01 * np.median(products.diagonal()) + 1e-12) * np.eye(len(products))
 
 
 def unsteady(coordinates: Floats, directions: Floats, timeline: Timeline) -> Bools:
