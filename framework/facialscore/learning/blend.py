@@ -13,16 +13,17 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ..arrays import Floats, Ints
 
 _OUTLYING = 3.0  # standard deviations, at which a feature is clipped
+_MOST_FEATURES = 1000  # the most telling ones; comparing them grows with the square
 _SAMPLES_A_LEAF = 500  # leaves grow by one sample for so many, which bounds a model's size
 
 
 class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """The mean of two opinions that each take all classes to be equally likely.
 
-    One is a forest of extremely randomised trees. The other is a ridge logistic regression in
-    which a feature is shrunk less the more of its variance the classes explain. An unknown value
-    (NaN) becomes the training median. All that is learnt is kept as plain arrays and applied with
-    NumPy alone, so a stored model does not depend on scikit-learn's version.
+    They are a ridge logistic regression and a forest of extremely randomised trees. In both, a
+    feature counts more the more of its variance the classes explain, and less the more others
+    repeat it. An unknown value (NaN) becomes the training median. All that is learnt is kept as
+    plain arrays and applied without scikit-learn's estimators, whose insides change by version.
     """
 
     def __init__(self, trees: int = 200, random_state: int = 0) -> None:
@@ -32,14 +33,16 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any) -> Self:  # noqa: N803
         table, y = validate_data(self, X, y, dtype=float, ensure_all_finite="allow-nan")
         check_classification_targets(y)
-        self.classes_, classes, counts = np.unique(y, return_inverse=True, return_counts=True)
+        self.classes_, classes = np.unique(y, return_inverse=True)
         self.medians_ = np.ma.median(np.ma.masked_invalid(table), axis=0).filled(0)
         filled = np.where(np.isnan(table), self.medians_, table)
         self.centres_, spread = filled.mean(axis=0), filled.std(axis=0)
         self.scales_ = np.where(spread > 1e-9 * np.abs(self.centres_), spread, np.inf)
         table = self._standardised(table)
-        linear = self._fit_regression(table, classes, counts)
-        self.feature_importances_ = (linear + self._fit_forest(table, classes, counts)) / 2
+        telling, repeats = _telling(table, classes)
+        linear = self._fit_regression(table, classes, telling / repeats**0.25)
+        trees = self._fit_forest(table, classes, telling / repeats**0.5)
+        self.feature_importances_ = (linear + trees) / 2
         return self
 
     def predict_proba(self, X: Any) -> Floats:  # noqa: N803
@@ -56,35 +59,40 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         filled = np.where(np.isnan(table), self.medians_, table)
         return ((filled - self.centres_) / self.scales_).clip(-_OUTLYING, _OUTLYING)
 
-    def _fit_regression(self, table: Floats, classes: Ints, counts: Ints) -> Floats:
-        relevance = np.sqrt(explained(table, classes))
-        relevance /= np.linalg.norm(relevance) or 1
-        regression = LogisticRegression(C=len(counts) - 1, class_weight="balanced", max_iter=1000)
+    def _fit_regression(self, table: Floats, classes: Ints, relevance: Floats) -> Floats:
+        """Scaling a feature by its relevance sets how little it is shrunk."""
+        relevance, count = relevance / np.linalg.norm(relevance), len(self.classes_)
+        regression = LogisticRegression(C=max(count - 1, 1), class_weight="balanced", max_iter=1000)
         regression.fit(table * relevance, classes)
         self.weights_, self.biases_ = regression.coef_ * relevance, regression.intercept_
-        if len(counts) == 2:  # scikit-learn then keeps only the second class's row
+        if count == 2:  # scikit-learn then keeps only the second class's row
             self.weights_ = np.vstack([-self.weights_, self.weights_]) / 2
             self.biases_ = np.hstack([-self.biases_, self.biases_]) / 2
         sizes = (self.weights_**2).sum(axis=0)
         return sizes / (sizes.sum() or 1)
 
-    def _fit_forest(self, table: Floats, classes: Ints, counts: Ints) -> Floats:
-        """The trees' nodes are laid end to end. A leaf's children are itself."""
+    def _fit_forest(self, table: Floats, classes: Ints, relevance: Floats) -> Floats:
+        """Repeating a feature by its relevance sets how often it is tried.
+
+        The trees' nodes are laid end to end, and a leaf's children are itself.
+        """
+        count = min(len(relevance), _MOST_FEATURES)
+        drawn = np.cumsum(relevance).searchsorted((np.arange(count) + 0.5) / count * sum(relevance))
         forest = ExtraTreesClassifier(
             self.trees,
             min_samples_leaf=1 + len(table) // _SAMPLES_A_LEAF,
             random_state=self.random_state,
-        ).fit(table, classes)
+        ).fit(table[:, drawn], classes)
         trees = [each.tree_ for each in forest.estimators_]
         sizes = [tree.node_count for tree in trees]
         self.roots_ = np.cumsum([0, *sizes[:-1]])
         children = np.hstack([[tree.children_left, tree.children_right] for tree in trees])
         shifted = children + np.repeat(self.roots_, sizes)
         self.children_ = np.where(children < 0, np.arange(sum(sizes)), shifted)
-        self.splits_ = np.hstack([tree.feature for tree in trees]).clip(0)
+        self.splits_ = drawn[np.hstack([tree.feature for tree in trees]).clip(0)]
         self.thresholds_ = np.hstack([tree.threshold for tree in trees])
-        self.shares_ = np.vstack([tree.value[:, 0] for tree in trees]) / counts
-        return forest.feature_importances_
+        self.shares_ = np.vstack([tree.value[:, 0] for tree in trees]) / np.bincount(classes)
+        return np.bincount(drawn, forest.feature_importances_, len(relevance))
 
     def _votes(self, table: Floats) -> Floats:
         rows, nodes = np.arange(len(table))[:, None], np.tile(self.roots_, (len(table), 1))
@@ -100,6 +108,16 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _telling(table: Floats, classes: Ints) -> tuple[Floats, Floats]:
+    """How well each feature alone tells the classes apart, and how many features are like it."""
+    telling, repeats = explained(table, classes) + 1e-6, np.ones(table.shape[1])
+    kept, dropped = np.split(np.argsort(-telling, kind="stable"), [_MOST_FEATURES])
+    telling[dropped] = 0
+    squares = (table[:, kept].T @ table[:, kept] / len(table)) ** 2
+    repeats[kept] = (squares**2).sum(axis=1).clip(1)
+    return telling, repeats
 
 
 def explained(table: Floats, classes: Any) -> Floats:

@@ -70,7 +70,7 @@ def examples_of(labels: Labels, kind: str | None = None) -> Examples:
     """One example for each row of the labels, or for each event of `kind` that a row covers."""
     scores = {score.recording: score for score in labels.study}
     rows = labels.table["recording", "begin", "end"].rows()
-    spans = [_span(scores[name], begin, end) for name, begin, end in rows]
+    spans = [span_of(scores[name], begin, end) for name, begin, end in rows]
     if kind:
         check_kind(kind, labels.study)
         held, unit, kinds = _held(spans, kind), "events", [kind]
@@ -91,7 +91,7 @@ def examples_of(labels: Labels, kind: str | None = None) -> Examples:
     return Examples(samples, owners["label"].to_list(), owners["subject"].to_list(), unit, kinds)
 
 
-def _span(score: Score, begin: float | None, end: float | None) -> Sample:
+def span_of(score: Score, begin: float | None, end: float | None) -> Sample:
     observed = whole(score)
     if begin is None or end is None:
         return observed
@@ -131,3 +131,9 @@ def _best_matches(spans: list[Sample]) -> list[str]:
             best = int((shared / joint).argmax())
             counts[f"{events['tier'][best]}.{events['label'][best]}"] += 1
     return sorted(kind for kind, count in counts.items() if 10 * count >= max(counts.values()))
+
+
+def places(samples: Sequence[Sample]) -> pl.DataFrame:
+    schema = {"recording": pl.String, "begin": pl.Float64, "end": pl.Float64, "event": pl.Int64}
+    rows = [(each.score.recording, each.begin, each.end, each.event) for each in samples]
+    return pl.DataFrame(rows, schema, orient="row")

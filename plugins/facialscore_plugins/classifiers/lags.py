@@ -25,7 +25,7 @@ class Table(NamedTuple):
 
 
 def lag_features(sample: Sample, mirror: bool) -> Features:
-    """The median of each difference over the sample's anchors, and how often a partner is there."""
+    """The median of each difference over the sample's anchors, and how often a part stays out."""
     features: Features = {}
     tables = _tables(sample.study or Study([sample.score]), mirror)
     for middles, values, columns in tables[sample.score]:
@@ -80,7 +80,7 @@ def _structures(study: Study) -> Iterator[dict[str, tuple[str, str]]]:
 def _columns(
     structure: Structure, parts: list[tuple[str, str]], mirror: bool
 ) -> tuple[Floats, dict[str, list[int]]]:
-    """The differences between the anchor and each partner, and whether that partner is there."""
+    """The differences between the anchor and each partner, and whether that partner is absent."""
     spelled = (spoken(tier, mirror) + rest for tier, rest in parts)
     words = dict(zip(structure.parts, spelled, strict=True))
     anchor, *partners = words
@@ -95,8 +95,7 @@ def _columns(
                 found.append((name + "the other side's", np.abs(lags)))
     for partner, absent in zip(partners, structure.absent.T[1:], strict=True):
         other = "the other side's" if words[partner] == words[anchor] else words[partner]
-        found.append((f"share of {words[anchor]} with {other}", ~absent))
-        found.append((f"share of {words[anchor]} without {other}", absent))
+        found.append((f"share of {words[anchor]}s without {other}", absent))
     columns = defaultdict(list)
     for number, (name, _) in enumerate(found):
         columns[name].append(number)

@@ -27,9 +27,11 @@ def curve_features(traces: Traces) -> Features:
     for name, (left, right) in traces.sides.items():
         gap, size = _beyond(np.abs(left - right).max(), 1), np.abs([left, right]).max()
         features[f"{name}: difference between the sides, for its size"] = gap / max(size, _CLEAR)
+    features |= _proportions(traces)
     if _SMILE in traces.names:
         features |= _with_smile(traces, speeds)
-    return features
+    unseen = tuple(f"{name}:" for name in traces.unseen)
+    return {name: None if name.startswith(unseen) else value for name, value in features.items()}
 
 
 def _beyond(values: Floats, floor: float) -> Floats:
@@ -62,8 +64,22 @@ def _sizes(traces: Traces, speeds: Floats) -> Features:
     }
 
 
+def _proportions(traces: Traces) -> Features:
+    """How much the head and the face move in all, and each curve's part in that.
+
+    People make the same gesture large or small, in much the same proportions.
+    """
+    ranges = _beyond(np.ptp(traces.levels, axis=1), 1)
+    of_head = np.array([name.startswith("head ") for name in traces.names])
+    shares = ranges / max(np.linalg.norm(ranges), _CLEAR)
+    return {
+        "head: range of all its curves": np.arcsinh(np.linalg.norm(ranges[of_head])),
+        "face: range of all its curves": np.arcsinh(np.linalg.norm(ranges[~of_head])),
+    } | {f"{n}: share of all movement": s for n, s in zip(traces.names, shares, strict=True)}
+
+
 def _course(name: str, levels: Floats, speeds: Floats) -> Features:
-    """The largest excursion's phases, after Dibeklioglu, Salah and Gevers (2012).
+    """The largest excursion's phases.
 
     It spans a fifth of its height, and its apex four fifths. A cut phase has no duration.
     """
@@ -78,7 +94,9 @@ def _course(name: str, levels: Floats, speeds: Floats) -> Features:
     going, coming = speeds[first : peak + 1].max(), -speeds[peak : last + 1].min()
     onset, offset = STEP * (top[0] - first), STEP * (last - top[-1])
     strokes = np.abs(speeds[first : last + 1]).sum() * STEP
+    halfway = (shape[first:last] > 0.5).sum()
     measures = {
+        "duration above half its height": STEP * halfway if rose and fell else 0,
         "duration of the onset": onset if rose else 0,
         "duration of the apex": STEP * (top[-1] - top[0] + 1) if rose and fell else 0,
         "duration of the offset": offset if fell else 0,

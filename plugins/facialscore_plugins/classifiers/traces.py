@@ -31,6 +31,7 @@ class Traces:
     levels: Floats
     neutral: Floats
     sides: dict[str, Floats]  # of each curve that has two: (2, steps)
+    unseen: list[str]  # their levels are zero
 
     @property
     def speeds(self) -> Floats:
@@ -46,10 +47,10 @@ class _Known:
 
 
 def traces_of(score: Score, begin: float, end: float, mirror: bool) -> Traces:
-    """The curves that are known in this span. With `mirror`, left and right are averaged."""
+    """The curves in this span. With `mirror`, left and right are averaged."""
     times = begin + STEP * np.arange(max(2, round((end - begin) / STEP)))
     groups: dict[str, list[Floats]] = defaultdict(list)
-    neutral = {}
+    neutral: dict[str, list[float]] = {}
     for name, curve in _known(score).items():
         first, last = curve.times.searchsorted([begin, end])
         if last - first < 2:
@@ -59,6 +60,9 @@ def traces_of(score: Score, begin: float, end: float, mirror: bool) -> Traces:
             levels *= np.sign(levels.max() + levels.min()) or 1
         groups[spoken(name, mirror)].append(levels)
         neutral.setdefault(spoken(name, mirror), []).append(curve.neutral)
+    unseen = sorted({spoken(name, mirror) for name in score.curves} - set(groups))
+    for name in unseen:
+        groups[name], neutral[name] = [np.zeros(len(times))], [0.0]
     means = np.reshape([sum(each) / len(each) for each in groups.values()], (-1, len(times)))
     return Traces(
         list(groups),
@@ -66,6 +70,7 @@ def traces_of(score: Score, begin: float, end: float, mirror: bool) -> Traces:
         _smooth(means),
         np.array([sum(each) / len(each) for each in neutral.values()]),
         {name: _smooth(np.array(each)) for name, each in groups.items() if len(each) == 2},
+        unseen,
     )
 
 
