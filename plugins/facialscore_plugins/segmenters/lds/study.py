@@ -14,6 +14,7 @@ from .clustering import best_predictors, representatives
 from .segment import Scale, cluster, describe, pieces, pooled
 
 _KEPT = 48  # pieces of each recording
+_ROUNDS = 10
 
 
 def summarise(part: Part, options: Options) -> Arrays:
@@ -45,6 +46,11 @@ def learn(summaries: list[Arrays], options: Options) -> Arrays:
     if not len(sums):  # never seen in two frames running: one mode, at rest
         sums = np.diag(np.eye(2 * d + 1)[d])[None]
     modes, tree, leaves = cluster(sums, scale, options)
+    for _ in range(_ROUNDS):  # the sample that was clustered is a small part of a study
+        better = best_predictors(sums, scale.identifier(options)(pooled(sums, modes)))
+        if len(np.unique(better)) <= modes.max():
+            break
+        modes = better
     return {
         "moments": pooled(sums, modes),
         "directions": directions,
@@ -70,7 +76,6 @@ def _carried(sums: Floats, affine: Floats, stride: float) -> Floats:
     """The moments of the state `affine @ (z, 1)`, in steps `stride` times as long."""
     d = len(affine)
     before = np.hstack([affine, np.zeros((d, d))])
-    after = before[:, ::-1].copy()
-    after[:, d + 1 :] = affine[:, :d]
+    after = np.hstack([np.zeros((d, d)), affine[:, d:], affine[:, :d]])
     change = np.vstack([before, np.eye(2 * d + 1)[d], before + stride * (after - before)])
     return change @ sums @ change.T / stride

@@ -73,5 +73,5 @@ def representatives(poses: Floats, weights: Floats, most: int) -> tuple[Ints, Fl
         distances = lengths + lengths[chosen[n]] - 2 * (poses @ poses[chosen[n]])
         owner[distances < nearest] = n
         np.minimum(nearest, distances, out=nearest)
-    mass = np.bincount(owner, weights, most)
+    mass = np.bincount(owner, weights, most).astype(float)
     return np.array(chosen)[mass > 0], mass[mass > 0]
