@@ -46,10 +46,9 @@ class _Walk:
             self._end_by_drift(movement.begin)
             self._end_by_outdoing(movement)
             event = self.current = self.current or self._open(movement, neutral)
-            small = abs(movement.travel) < max(self.channel.threshold, 0.2 * event.amplitude)
             if self._ends(event, movement, neutral, after):
                 self._close(event, movement, neutral)
-            elif not (small and event.steps):
+            elif self._matters(event, movement):
                 event.add(movement)
         self._end_by_drift(self.end)
         if not movements:
@@ -85,6 +84,15 @@ class _Walk:
     def _was_held(self, movement: Movement) -> bool:
         before = self.channel.smooth[self._frames(movement.begin - _DIP, movement.begin)]
         return len(before) > 0 and abs(before - movement.start).max() < self.channel.threshold
+
+    def _matters(self, event: Event, movement: Movement) -> bool:
+        """Wobbles within an event are left out, but not a small step that completes its onset."""
+        if not event.steps:
+            return True
+        last = event.steps[-1][0]
+        goes_on = movement.travel * last.travel > 0 and movement.begin - last.end < _DIP
+        least = 0.1 * event.amplitude if goes_on else 0.2 * event.amplitude
+        return abs(movement.travel) >= max(least, 0 if goes_on else self.channel.threshold)
 
     def _ends(self, event: Event, move: Movement, neutral: float, after: Movement | None) -> bool:
         if event.sign * move.travel > 0:

@@ -63,7 +63,7 @@ def steadiest(weights: Floats, coordinates: Floats, timeline: Timeline) -> Float
 def _covariance(changes: Floats) -> Floats:
     """With a floor, since points may be rounded or computed from one another."""
     products = changes @ changes.T / changes.shape[1]
-    return products + (0.01 * np.median(products.diagonal()) + 1e-12) * np.eye(len(products))
+    return products + (0.01 * np.median(products.diagonal()) + 1e-8) * np.eye(len(products))
 
 
 def unsteady(coordinates: Floats, directions: Floats, timeline: Timeline) -> Bools:
