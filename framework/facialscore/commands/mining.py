@@ -1,15 +1,15 @@
 """`facialscore.mine`: what recurs, or stands out, in scores."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
-from ..errors import FacialScoreError
-from ..files import StrPath
+from ..errors import FacialScoreError, unknown_name
+from ..files import StrPath, check_output
 from ..mining import Findings
 from ..model.score import Score
 from ..model.study import Study
@@ -22,6 +22,12 @@ from ..queries.results import formats
 from ..queries.results.tiers import save_scores
 from .loading import Scores, as_study
 
+if TYPE_CHECKING:
+    import networkx
+
+    from ..views.gestures.exhibit import Exhibit
+
+_PICTURES = ("gallery", "clusters", "graph", "sequence", "video")
 _TABLES = (".csv", ".parquet")
 _LEADING = pl.Schema({"recording": str, "begin": float, "end": float, "label": str})
 
@@ -34,7 +40,7 @@ class Mined:
     occurrences: pl.DataFrame
     tier: str
     _source: Study
-    _stamp: dict[str, Any] = field(factory=dict)
+    _stamp: dict[str, Any]
 
     @cached_property
     def study(self) -> Study:
@@ -58,6 +64,36 @@ class Mined:
             formats.save(table, Path(path), self._source.inputs)
         else:
             save_scores(self.study, Path(path))
+
+    def transitions(self, part: str | None = None) -> "networkx.DiGraph[str]":
+        """How often each cluster of a part follows another; without a part, each gesture."""
+        from ..views.gestures.transitions import graph
+
+        return graph(self._exhibit.clusters_of(part) if part else self._exhibit.gestures)
+
+    def draw(
+        self,
+        picture: str,
+        path: StrPath,
+        *,
+        part: str | None = None,
+        recording: str | None = None,
+        span: str | tuple[float, float] | None = None,
+    ) -> None:
+        """Write a `gallery`, `clusters`, `graph` or `sequence` as a figure, or the `video`.
+
+        The last two show one part, and the first minute of the recordings laid end to end.
+        """
+        from ..views import gestures
+
+        check_picture(picture, path, self._source.inputs)
+        gestures.draw(picture, self._exhibit, Path(path), part, recording, span)
+
+    @cached_property
+    def _exhibit(self) -> "Exhibit":
+        from ..views.gestures.exhibit import Exhibit
+
+        return Exhibit(self._source, self.summary, self.occurrences, self._stamp["options"])
 
     def _with_tier(self, score: Score, rows: pl.DataFrame, labels: tuple[str, ...]) -> Score:
         begin = min((tier.begin for tier in score.tiers.values()), default=0)
@@ -113,3 +149,14 @@ def _check_unused(name: str, study: Study) -> None:
         raise FacialScoreError(
             f"The new tier cannot be named {name!r}. Give it an unused name with --tier."
         )
+
+
+def check_picture(picture: str, path: StrPath, inputs: Iterable[Path] = ()) -> None:
+    from ..views.movie import SUFFIXES
+    from ..views.style import IMAGES
+
+    if picture not in _PICTURES:
+        raise unknown_name("picture", picture, _PICTURES)
+    if Path(path).suffix.lower() not in (endings := SUFFIXES if picture == "video" else IMAGES):
+        raise FacialScoreError(f"The {picture} cannot be {path}. End it in {', '.join(endings)}.")
+    check_output(Path(path), inputs)

@@ -145,7 +145,7 @@ def _whole_face(parts: list[tuple[pl.DataFrame, Floats]], count: int | None) -> 
         vectors.append(means[at["index"].fill_null(0).to_numpy()] * inside[:, None])
         seen |= inside
     states, joined = states.filter(seen), np.hstack(vectors)[seen]
-    rest, symbols = ~joined.any(1), np.zeros(len(states), int)
+    rest, symbols = np.linalg.norm(joined, axis=1) < _CLOSE, np.zeros(len(states), int)
     if not rest.all():
         symbols[~rest] = 1 + _grouped(joined[~rest], count, 1)
     states = _merged(_named(states, symbols, rest))

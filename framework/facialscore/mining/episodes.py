@@ -18,6 +18,8 @@ _JITTER = 1 / 30  # seconds over which curves are smoothed
 _MARGIN = 0.1  # of an episode's length on each side, so that its curves start and end at rest
 _PAUSE = 0.2  # seconds: a briefer rest is a flicker
 _CROWDED = 5.0  # seconds without a rest, after which the next action starts an episode
+_ABOVE_SWAY = 4
+_DRIFT = 0.5  # least excursions a second that are no movement
 _SPANS = pl.Schema(
     {"recording": str, "begin": float, "end": float, "begin_status": str, "end_status": str}
     | {"actions": str}
@@ -29,13 +31,15 @@ class Episodes:
     """`table` has each one's `recording`, `begin`, `end`, their statuses, and its `actions`.
 
     `levels` and `travels` are (episodes, bins, measures), in least excursions: a curve's mean in
-    each bin of the episode, and how far it moves there.
+    each bin of the episode, and how far it moves there. `sway` is each curve's usual distance from
+    neutral between gestures, which only the head has.
     """
 
     table: pl.DataFrame
     measures: list[Measure]
     levels: Floats
     travels: Floats
+    sway: Floats
 
     def __len__(self) -> int:
         return len(self.table)
@@ -44,12 +48,13 @@ class Episodes:
         """(episodes, STEPS, 2 * measures): each curve's slow course, then its restlessness.
 
         So a shake is a shake however many strokes it has, and to whichever side it starts. Sizes
-        count by their logarithm, from half a least excursion upward.
+        count by their logarithm, from half a least excursion upward, or from well above the sway.
         """
         slow = gaussian_filter1d(self.levels, _BINS / 8, axis=1, mode="nearest")
         restless = gaussian_filter1d(self.travels, _BINS / 4, axis=1) * _BINS / 4
         weights = np.array([each.weight for each in self.measures], np.float32)
-        halves = np.arcsinh(2 * slow) * weights, 1.5 * np.arcsinh(2 * restless) * weights
+        unit = np.maximum(0.5, _ABOVE_SWAY * self.sway)
+        halves = np.arcsinh(slow / unit) * weights, 1.5 * np.arcsinh(restless / unit) * weights
         both = np.concatenate(halves, axis=2)
         return (both[:, ::2] + both[:, 1::2]) / 2
 
@@ -63,7 +68,8 @@ def find_episodes(material: Material, clip: float) -> Episodes:
         word=pl.col("tier").replace(words) + " " + pl.col("label"), pose=pose
     )
     own = actions.partition_by("recording", as_dict=True)
-    rows, sampled = [], []
+    is_head = np.array([each.tier in heads for each in material.measures], bool)
+    rows, sampled, sways = [], [], []
     for score, (name, times, curves) in zip(material.study.headers, material.curves(), strict=True):
         mine = own.get((name,), actions.clear()).to_dicts()
         first = min((tier.begin for tier in score.tiers.values()), default=0.0)
@@ -71,13 +77,15 @@ def find_episodes(material: Material, clip: float) -> Episodes:
             found = [(name, first, score.duration, "cut", "cut", _words(mine))]
         else:
             found = sorted(_span(name, group) for group in _groups(mine))
+            sways.append(np.median(abs(curves), axis=1) * is_head)
         rows += found
         spans = np.array([row[1:3] for row in found]).reshape(-1, 2)
         sampled.append(_sampled(times, curves, spans))
     levels, travels = (np.concatenate(each) for each in zip(*sampled, strict=True))
-    free = [np.inf if kind(each.tier) == "head" else 1 for each in material.measures]
-    levels -= _origins(levels, np.array(free))
-    return Episodes(pl.DataFrame(rows, _SPANS, orient="row"), material.measures, levels, travels)
+    levels -= _origins(levels, np.where(is_head, np.inf, 1))
+    sway = np.median(sways or [0 * is_head], axis=0).astype(np.float32)
+    table = pl.DataFrame(rows, _SPANS, orient="row")
+    return Episodes(table, material.measures, levels, travels, sway)
 
 
 def _groups(actions: list[Action]) -> list[list[Action]]:
@@ -116,7 +124,9 @@ def _sampled(times: Floats, curves: Floats, spans: Floats) -> tuple[Floats, Floa
     """Each curve's mean and travel in each bin, from running sums."""
     step = max(np.median(np.diff(times)), 1e-6)
     curves = gaussian_filter1d(curves, _JITTER / step, mode="nearest")
-    margins = np.maximum(_MARGIN * np.diff(spans), step) * [-1, 1]
+    gaps = np.concatenate([[np.inf], spans[1:, 0] - spans[:-1, 1], [np.inf]])
+    room = np.column_stack([gaps[:-1], gaps[1:]])[: len(spans)] / 2
+    margins = np.minimum(_MARGIN * np.diff(spans), room).clip(step / 2) * [-1, 1]
     first, last = (spans + margins).clip(times[0], times[-1]).T
     edges = np.interp(np.linspace(first, last, _BINS + 1).T, times, np.arange(len(times)))
     before = np.minimum(edges.astype(int), len(times) - 2)
@@ -125,8 +135,9 @@ def _sampled(times: Floats, curves: Floats, spans: Floats) -> tuple[Floats, Floa
         sums = amounts.cumsum(1)[:, before] - (before + 1 - edges) * amounts[:, before]
         return np.diff(sums).transpose(1, 2, 0).astype(np.float32)
 
+    moves = (abs(np.diff(curves)) - _DRIFT * step).clip(0)
     widths = np.maximum(np.diff(edges), 1e-9, dtype=np.float32)[..., None]
-    return within((curves[:, 1:] + curves[:, :-1]) / 2) / widths, within(abs(np.diff(curves)))
+    return within((curves[:, 1:] + curves[:, :-1]) / 2) / widths, within(moves)
 
 
 def _origins(levels: Floats, most: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """The chosen parts of a study, as actions and as curves in a common unit."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
@@ -91,7 +91,7 @@ class Material:
             Measure(f"{t}.{word}", t, 0.25, "", word) for t, word, _ in common.rows()
         ]
 
-    def curves(self) -> Iterator[tuple[str, Floats, Floats]]:
+    def curves(self, only: Container[str] | None = None) -> Iterator[tuple[str, Floats, Floats]]:
         """Each recording's name, times and `measures`: in least excursions from neutral.
 
         Unknown stretches and blinks are bridged. What a recording lacks stays at neutral.
@@ -105,6 +105,8 @@ class Material:
             .rows()
         }
         for score in self.study.headers:
+            if only is not None and score.recording not in only:
+                continue
             clocks = (score.curves[m.name].times for m in self.measures if m.name in score.curves)
             times = next(clocks, np.empty(0))
             if len(times) < 2 or len({tier.fps for tier in score.tiers.values()}) > 1:

@@ -3,6 +3,7 @@
 from facialscore import Miner, Plugin, hookimpl
 
 from .options import AlignedOptions, RareOptions, TemplateOptions
+from .patterns import PATTERNS
 
 
 @hookimpl
@@ -26,4 +27,5 @@ def facialscore_plugins() -> list[Plugin]:
             f"{__name__}.rare:mine",
             RareOptions,
         ),
+        PATTERNS,
     ]

@@ -4,6 +4,8 @@ That is the objective of Aligned Cluster Analysis (Zhou, De la Torre and Cohn, 2
 score's rests give the segments, so that no search over all cuts is needed.
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 import polars as pl
 from scipy.cluster.hierarchy import fcluster, ward
@@ -16,8 +18,8 @@ from .options import AlignedOptions
 
 _SAMPLE = 400  # episodes that are compared with each other; the rest join their groups
 _MOST = 24  # gestures, unless the number is given
-_APART = 0.25  # a silhouette below this shows no structure (Kaufman and Rousseeuw)
-_SAME = 0.5  # a distance that jitter alone can cause
+_CLEAR = 0.3  # a silhouette
+_SAME = 1.0  # repeats of one gesture may lie this far apart: one curve of twice the size
 
 
 def mine(study: Study, options: AlignedOptions) -> Findings:
@@ -62,15 +64,29 @@ def _sample(profiles: Floats) -> Ints:
 
 
 def _grouped(squares: Floats, count: int | None) -> Ints:
-    """Ward's cut, refined. Without a `count`, the cut with the widest mean silhouette."""
-    distances, one = np.sqrt(squares), np.zeros(len(squares), int)
+    """Without a `count`, the best cut's groups are cut again if they have clear parts."""
+    if count:
+        return _cuts(squares, [count])[0]
+    groups = _best_cut(squares, 0)
+    for group in range(groups.max() + 1):
+        members = np.flatnonzero(groups == group)
+        parts = _best_cut(squares[np.ix_(members, members)], _CLEAR)
+        groups[members] = np.where(parts, groups.max() + parts, group)
+    return groups
+
+
+def _best_cut(squares: Floats, least: float) -> Ints:
+    """The one with the widest silhouette; or none, unless that is wider than `least`."""
+    cuts = _cuts(squares, range(1, min(_MOST, len(squares)) + 1))
+    return cuts[np.argmax([least, *(_silhouette(np.sqrt(squares), cut) for cut in cuts[1:])])]
+
+
+def _cuts(squares: Floats, counts: Iterable[int]) -> list[Ints]:
+    """Ward's tree gives kernel k-means its start, so that no chance is involved."""
     if len(squares) == 1:
-        return one
-    tree = ward(squareform(distances))
-    counts = [count] if count else range(2, min(_MOST, len(squares)) + 1)
-    cuts = [_refined(squares, fcluster(tree, each, "maxclust") - 1) for each in counts]
-    widths = [_silhouette(distances, cut) for cut in cuts]
-    return cuts[np.argmax(widths)] if count or max(widths) > 0 else one
+        return [np.zeros(1, int)]
+    tree = ward(squareform(np.sqrt(squares)))
+    return [_refined(squares, fcluster(tree, count, "maxclust") - 1) for count in counts]
 
 
 def _refined(squares: Floats, groups: Ints) -> Ints:
@@ -89,16 +105,16 @@ def _to_centres(squares: Floats, inner: Floats, groups: Ints) -> Floats:
 
 
 def _silhouette(distances: Floats, groups: Ints) -> float:
-    """Rousseeuw's, but no group counts as tighter than jitter allows, and a loner is as tight."""
+    """Rousseeuw's, but no group counts as tighter than `_SAME`, or gains by a loner far away."""
     sizes, rows = np.bincount(groups), range(len(groups))
-    if len(sizes) < 2:
+    loners = sizes < max(2, len(groups) / 100)
+    if (~loners).sum() < 2:
         return 0
     sums = distances @ np.eye(len(sizes))[groups]
     within = np.maximum(sums[rows, groups] / (sizes[groups] - 1).clip(1), _SAME)
     sums[rows, groups] = np.inf
-    nearest = (sums / sizes).min(1)
-    widths = (nearest - within) / np.maximum(nearest, within)
-    return float(np.where(sizes[groups] > 1, widths, np.minimum(widths, 0)).mean())
+    nearest = (sums / sizes)[:, ~loners].min(1)
+    return float(((nearest - within) / np.maximum(nearest, within) * ~loners[groups]).mean())
 
 
 def _summary(occurrences: pl.DataFrame) -> pl.DataFrame:

@@ -10,6 +10,7 @@ from .options import RareOptions
 
 _SHORTLIST = 8  # times as many as the neighbours wanted are compared with warping
 _BLOCK = 256
+_JITTER = 0.5  # a distance that jitter alone can cause
 _TEMPO = 1.5  # the distance between an episode and the same one, e times as long
 
 
@@ -23,7 +24,9 @@ def mine(study: Study, options: RareOptions) -> Findings:
     profiles, table = episodes.profiles(), episodes.table
     lengths = (table["end"] - table["begin"]).to_numpy().clip(0.03)
     neighbours, distances = _nearest(profiles, _TEMPO * np.log(lengths), options.neighbours)
-    rarity = distances.mean(1)
+    apart = distances.mean(1)
+    # Vigorous gestures vary more than quiet ones, so the neighbours' own scatter counts by half.
+    rarity = apart / np.sqrt(apart[neighbours].mean(1).clip(_JITTER))
     top = np.argsort(-rarity, kind="stable")[: options.top]
     occurrences = table[top].with_columns(
         rank=np.arange(1, len(top) + 1),
@@ -77,16 +80,14 @@ def _why(episodes: Episodes, profiles: Floats, lengths: Floats, own: int, others
 
 
 def _difference(levels: Floats, travels: Floats, unit: str) -> str:
-    """How far a curve goes either way; or else how much it moves; or else when."""
-    ends = np.stack([levels.max(1), levels.min(1)])
-    usual, travel = np.median(ends[:, 1:], axis=1), np.median(travels[1:])
-    side = abs(ends[:, 0] - usual).argmax()
-    reach, further = abs(ends[side, 0] - usual[side]), abs(travels[0] - travel)
-    unit = f" {unit}".rstrip()
-    if reach > max(further / 4, np.ptp(levels[0]) / 4):
-        extreme = ("highest", "lowest")[side]
-        return f"is {ends[side, 0]:+.3g}{unit} at its {extreme}, not {usual[side]:+.2g}"
-    if further > travels[0] / 4:
-        return f"travels {travels[0]:.3g}{unit}, not {travel:.3g}"
-    peaks = 100 * (abs(levels).argmax(1) + 0.5) / levels.shape[1]
-    return f"takes another course: it peaks at {peaks[0]:.0f}%, not {np.median(peaks[1:]):.0f}%"
+    """How far a curve rises or falls, how much it moves, or when: whichever differs most."""
+    sizes = np.stack([levels.max(1).clip(0), -levels.min(1).clip(max=0) + 0.0, travels])
+    peaks = (abs(levels).argmax(1) + 0.5) / levels.shape[1]
+    own, usual = sizes[:, 0], np.median(sizes[:, 1:], axis=1)
+    gaps = abs(own - usual) * [1, 1, 0.25]
+    if abs(peaks[0] - np.median(peaks[1:])) * min(own[:2].max(), usual[:2].max()) > gaps.max():
+        return f"peaks after {peaks[0]:.0%} of the time, not {np.median(peaks[1:]):.0%}"
+    way = gaps.argmax()
+    digits = max(0, 1 - int(np.floor(np.log10(gaps[way] or 1))))
+    amount = f"{own[way]:.{digits}f} {unit}".strip()
+    return f"{('rises', 'falls', 'travels')[way]} {amount}, not {usual[way]:.{digits}f}"

@@ -69,12 +69,12 @@ def _gestures(runs: pl.DataFrame, options: TemplateOptions) -> pl.DataFrame:
 
 
 def _phrased(runs: pl.DataFrame) -> pl.DataFrame:
-    """The runs without rests and empty passages, and whether each `opens` a phrase."""
-    other = pl.col("recording") != pl.col("recording").shift()
-    gap = pl.col("begin") - pl.col("end").cum_max().over("recording").shift()
-    return runs.filter(pl.col("symbol") != REST).with_columns(
-        opens=(other | (gap >= _PAUSE)).fill_null(True)
-    )
+    """The runs without rests and repeats, and whether each `opens` a phrase."""
+    gap = pl.col("begin") - pl.col("end").cum_max().shift().over("recording")
+    runs = runs.filter(pl.col("symbol") != REST).with_columns(opens=(gap >= _PAUSE).fill_null(True))
+    run = (pl.col("opens") | (pl.col("symbol") != pl.col("symbol").shift())).cum_sum().alias("run")
+    ends = "end", "end_status"
+    return runs.group_by(run, maintain_order=True).agg(pl.exclude(ends).first(), pl.last(*ends))
 
 
 def discover(text: str, options: TemplateOptions) -> list[Match]:
