@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..errors import FacialScoreError
 from ..files import SCORE_SUFFIX, StrPath, check_input, files_below, recording_name
+from ..model import pending
 from ..model.score import Score
 from ..model.storage import read_scores
 from ..model.study import Study
@@ -53,7 +54,8 @@ def as_study(scores: Scores, *, reader: str | None = None, options: Options = No
             found.append(Found(study, [None] * len(study), [None] * len(study), scored=True))
             continue
         folder = Path(each) if Path(each).is_dir() else None
-        files = {os.path.realpath(f): f for f in (files_below(folder) if folder else [Path(each)])}
+        named = map(_owner, files_below(folder) if folder else [Path(each)])
+        files = {os.path.realpath(path): path for path in named}
         useful = not seen.isdisjoint(files)
         for real, path in files.items():
             if real in seen:
@@ -75,6 +77,13 @@ def as_study(scores: Scores, *, reader: str | None = None, options: Options = No
             )
     read_waiting()
     return gather(found)
+
+
+def _owner(path: Path) -> Path:
+    """Pending coding is read with its score."""
+    if path.suffix == pending.SUFFIX and path.with_suffix("").is_file():
+        return path.with_suffix("")
+    return path
 
 
 def _is_score(path: Path, named: bool) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -16,6 +17,7 @@ from ..errors import FacialScoreError, warn
 from ..files import check_input, writing
 from .checks import FaultError, check_scores
 from .curves import Curve, Packed
+from .pending import has_pending, locked, overlaid, pending_path
 from .score import Score
 from .stack import Stack
 from .study import NO_ROWS, Study
@@ -34,7 +36,8 @@ def write_score(score: Score, path: Path) -> None:
         _check_schema(orjson.loads(text))
     except FaultError as fault:
         raise FacialScoreError(f"The score of {score.recording} is not valid {fault}") from None
-    with writing(path, (each for each in score.inputs if not is_score_file(each))) as scratch:
+    turn = locked(path) if has_pending(path) else nullcontext()
+    with turn, writing(path, (each for each in score.inputs if not is_score_file(each))) as scratch:
         scratch.write_bytes(text)
 
 
@@ -47,6 +50,26 @@ def read_score(path: Path) -> Score:
 
 
 def read_scores(paths: Sequence[Path]) -> Study:
+    """Scores with any coding that is pending. That is read first, as it may be folded meanwhile."""
+    pending = [read_pending(path) for path in paths]
+    study = _read(paths)
+    if not any(pending):
+        return study
+    pairs = zip(study, pending, strict=True)
+    return Study(overlaid(score, own) if own else score for score, own in pairs)
+
+
+def read_pending(path: Path) -> Score | None:
+    file = pending_path(path)
+    try:
+        return _read([file]).scores[0] if has_pending(path) else None
+    except (FacialScoreError, FileNotFoundError):
+        if file.exists():
+            raise
+        return None
+
+
+def _read(paths: Sequence[Path]) -> Study:
     """Many files make one table of each kind, so that a file costs little beyond its parsing."""
     study = Study.joined([_study(batch) for batch in _batches(paths)])
     try:

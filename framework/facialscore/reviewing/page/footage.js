@@ -1,0 +1,86 @@
+// A recording's video, frame times and landmarks, fetched as they are needed.
+
+import { ask, clamp, lastUpTo } from "./basics.js";
+
+const CHUNK = 10; // seconds of landmarks fetched at once
+const [MOST_CHUNKS, MOST_RECORDINGS] = [60, 24];
+const SLACK = 1e-5; // times are rounded to microseconds
+const kept = new Map();
+
+function remember(map, key, make, most) {
+  const value = map.has(key) ? map.get(key) : make();
+  map.delete(key);
+  map.set(key, value);
+  if (map.size > most) map.delete(map.keys().next().value);
+  return value;
+}
+
+export const footageOf = (recording) => remember(kept, recording, () => new Footage(recording), MOST_RECORDINGS);
+export const forgetFootage = (recording) => kept.delete(recording);
+
+class Footage {
+  video = { state: "opening" };
+  fps = 25; // for as long as the frames' times are not known
+  url = null;
+  #chunks = new Map();
+
+  constructor(recording) {
+    this.recording = recording;
+    this.#open(false);
+  }
+
+  async #open(convert) {
+    do {
+      const failed = (error) => ({ state: "none", why: error.message });
+      this.video = await ask("video", { recording: this.recording, convert }).catch(failed);
+    } while (["opening", "converting"].includes(this.video.state) && kept.get(this.recording) === this);
+    if (this.video.state === "ready") this.url = `video/${this.recording}?converted=${this.video.converted}`;
+  }
+
+  /** The browser could not play what it was given. */
+  failed(url) {
+    if (url !== this.url) return;
+    this.url = null;
+    if (this.video.converted) this.video = { ...this.video, why: "This browser cannot play the video." };
+    else this.#open(true);
+  }
+
+  frameAt(time) {
+    const { times } = this.video;
+    return times ? Math.max(lastUpTo(times, time + SLACK), 0) : Math.floor((time + SLACK) * this.fps);
+  }
+
+  /** When a frame begins. The one after the last begins when that ends. */
+  timeOf(frame) {
+    const { times } = this.video;
+    if (!times) return frame / this.fps;
+    return times[clamp(frame, 0, times.length)] ?? 2 * times.at(-1) - times.at(-2);
+  }
+
+  /** The nearest boundary between frames. */
+  snap(time) {
+    const [before, after] = [0, 1].map((step) => this.timeOf(this.frameAt(time) + step));
+    return time - before <= after - time ? before : after;
+  }
+
+  /** The landmarks and their outlines. Undefined while they are fetched, and null if there are none. */
+  faceAt(time) {
+    const number = Math.floor(time / CHUNK);
+    const chunk = this.#chunk(number).value;
+    if (!chunk) return chunk;
+    if (time % CHUNK > CHUNK - 2) this.#chunk(number + 1);
+    const points = chunk.points[Math.max(lastUpTo(chunk.times, time + SLACK), 0)] ?? [];
+    return { points, outlines: chunk.outlines };
+  }
+
+  #chunk(number) {
+    const fetchIt = () => {
+      const chunk = {};
+      ask("points", { recording: this.recording, begin: number * CHUNK, end: (number + 1) * CHUNK })
+        .catch(() => null)
+        .then((value) => (chunk.value = value));
+      return chunk;
+    };
+    return remember(this.#chunks, number, fetchIt, MOST_CHUNKS);
+  }
+}
