@@ -11,10 +11,11 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
+
+from .process import measure
 
 CLIPS = Path(__file__).parents[2] / "shared" / "data" / "video"
 BASELINE = Path(__file__).with_name("video_baseline.py")
@@ -44,20 +45,6 @@ def make_video(folder, clip, seconds, encoding):
     loop = ["-stream_loop", "-1", "-i", once, "-t", str(seconds), "-c", "copy"]
     subprocess.run([*ffmpeg, *loop, video], check=True)
     return video
-
-
-def measure(command):
-    """Seconds of wall time, seconds of CPU time, and peak MiB."""
-    with tempfile.TemporaryFile() as said:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=said, stderr=said)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        if status:
-            said.seek(0)
-            sys.exit(said.read().decode())
-    mebibytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return seconds, usage.ru_utime + usage.ru_stime, mebibytes
 
 
 def difference(track_file, peer_file):

@@ -1,8 +1,9 @@
 """`facialscore.track`: the landmarks of a face in a video."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
@@ -32,20 +33,36 @@ def track(
     tracker: str = "mesh",
     face: int | None = None,
     options: Mapping[str, object] | None = None,
+    overlay: StrPath | None = None,
 ) -> Track:
     """Track one face through a video, and save the track if `output` is given.
 
     `face` counts from 0, left to right; the default is the largest. `options` are the tracker's.
+    `overlay` names a video to write, with the points drawn on it.
     """
     plugin = registry.find(Tracker, tracker)
     check_settings(options or {}, [plugin])
+    inputs = [Path(video), *files_named(configure(plugin, options or {}))]
     if output is not None:
-        check_output(Path(output), [Path(video)])
+        check_output(Path(output), inputs)
         check_track_name(Path(output))
+    if overlay is not None:
+        from ..views.movie import check_movie_name
+        from ..views.overlay import write_overlay
+
+        check_output(Path(overlay), inputs)
+        check_movie_name(overlay)
     result = run_tracker(Path(video), plugin, options or {}, face)
     if output is not None:
         result.save(output)
+    if overlay is not None:
+        write_overlay(Path(video), result, overlay)
     return result
+
+
+def files_named(options: Any) -> list[Path]:
+    """What a plugin's options name, such as a model. No output may replace it."""
+    return [value for value in attrs.astuple(options) if isinstance(value, Path)]
 
 
 def is_video(path: StrPath) -> bool:
@@ -69,6 +86,9 @@ def run_tracker(
         raise FacialScoreError(f"Faces are numbered 0, 1, 2 and so on, not {face!r}.")
     options = configure(tracker, settings)
     video = Video(path)
+    background = ThreadPoolExecutor(1)
+    digest = background.submit(sha256, path)
+    background.shutdown(wait=False)
     try:
         result = tracker.load()(TrackingJob(video, face), options)
     except FacialScoreError:
@@ -85,7 +105,7 @@ def run_tracker(
         )
     if len(result.times) < 2:
         raise FacialScoreError(f"Only one frame of {path} can be read. Give a longer video.")
-    source = {"path": str(path), "sha256": sha256(path), "width": video.width}
+    source = {"path": str(path.absolute()), "sha256": digest.result(), "width": video.width}
     origin = {
         "tracker": registry.stamp(tracker, options),
         "video": source | {"height": video.height},
@@ -94,5 +114,5 @@ def run_tracker(
         result,
         features=result.features | (measure_features(video, result, features) if features else {}),
         provenance=result.provenance | origin | ({} if face is None else {"face": face}),
-        inputs=(path,),
+        inputs=(path, *files_named(options)),
     )

@@ -6,7 +6,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from attrs import field, frozen
+from attrs import field, fields_dict, frozen
 
 from ..errors import FacialScoreError, unknown_name
 from ..files import StrPath, check_input
@@ -50,6 +50,13 @@ class Layout:
             return _parse({"name": Path(path).stem} | described, points)
         except (FacialScoreError, ValueError) as error:
             raise FacialScoreError(f"The layout {path} is not valid: {error}") from error
+
+    @staticmethod
+    def from_dict(described: dict[str, Any]) -> "Layout":
+        """A layout that went through `attrs.asdict` and JSON."""
+        known = {key: described[key] for key in fields_dict(Layout) if key in described}
+        known["shape"] = {int(point): place for point, place in described["shape"].items()}
+        return Layout(**known)
 
 
 @cache

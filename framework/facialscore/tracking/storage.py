@@ -1,7 +1,6 @@
 """The track file, `NAME.track.npz`: a NumPy archive without pickles. See docs/tracking.md."""
 
 import math
-import re
 import zlib
 from pathlib import Path
 from typing import Any
@@ -12,8 +11,9 @@ import numpy as np
 import orjson
 from numpy.lib import format as npy
 
-from ..errors import FacialScoreError, warn
+from ..errors import FacialScoreError
 from ..files import StrPath, check_input, writing
+from ..versions import check_version
 from .checks import find_fault
 from .layout import Layout
 from .spool import Spool, blocks
@@ -103,36 +103,19 @@ def read_track(path: StrPath) -> Track:
 
 def _read_archive(archive: ZipFile, path: Path) -> Track:
     header = orjson.loads(archive.read(_HEADER))
-    _check_version(header["version"], path)
+    check_version(header["version"], VERSION, path, "track")
     signals, features = enumerate(header["signals"]), enumerate(header["features"])
     return Track(
         times=_array(archive, "times")[:],
         valid=_array(archive, "valid")[:],  # type: ignore[arg-type]
         points=_array(archive, "points") if header["layout"] else None,
-        layout=header["layout"] and _layout(header["layout"]),
+        layout=header["layout"] and Layout.from_dict(header["layout"]),
         signals={name: _array(archive, f"signal_{n}")[:] for n, name in signals},
         features={name: _array(archive, f"feature_{n}") for n, name in features},
         metadata=dict(header["metadata"]),
         provenance=dict(header["provenance"]),
         inputs=(path,),
     )
-
-
-def _check_version(stated: str, path: Path) -> None:
-    if not (found := re.fullmatch(r"(\d{1,9})\.(\d{1,9})", stated)):
-        raise ValueError(f"{stated!r} is no version")
-    version = int(found[1]), int(found[2])
-    newer = f"{path} has track format {stated}, from a newer release"
-    if version[0] > VERSION[0]:
-        raise FacialScoreError(f"{newer}. Upgrade facialscore to open it.")
-    if version > VERSION:
-        warn(f"{newer}: what that added is not read. Upgrade facialscore to see it all.")
-
-
-def _layout(described: dict[str, Any]) -> Layout:
-    known = {key: described[key] for key in attrs.fields_dict(Layout) if key in described}
-    known["shape"] = {int(point): place for point, place in described["shape"].items()}
-    return Layout(**known)
 
 
 def _array(archive: ZipFile, name: str) -> Spool:

@@ -2,9 +2,10 @@
 
 from facialscore import Plugin, hookimpl
 
+from .aam import AAM
 from .mesh import MESH
 
 
 @hookimpl
 def facialscore_plugins() -> list[Plugin]:
-    return [MESH]
+    return [MESH, AAM]

@@ -18,10 +18,16 @@ _SEARCH_EVERY = 8  # frames; those between are filled in backwards once the face
 
 
 class Follower:
-    """It keeps nothing between calls, so threads may share it."""
+    """It keeps nothing between calls, so threads may share it.
+
+    Another tracker may replace `fit` and `survey`.
+    """
 
     def __init__(self, weights: Mapping[str, bytes]) -> None:
         self._detector, self._mesh = Detector(weights), AttentionMesh(weights)
+
+    def fit(self, picture: Picture, crop: Square) -> Fit | None:
+        return self._mesh.fit(picture, crop)
 
     def survey(self, picture: Picture) -> list[Fit]:
         """Every face that the detector finds and the mesh confirms."""
@@ -89,7 +95,7 @@ class Follower:
     def _settle(self, picture: Picture, crop: Square, tolerance: float) -> Fit | None:
         """Fit, and fit again in the crop that results, until it stays put."""
         for _ in range(_MOST_FITS):
-            fit = self._mesh.fit(picture, crop)
+            fit = self.fit(picture, crop)
             if fit is None or fit.crop.difference(crop) < tolerance:
                 break
             crop = fit.crop

@@ -48,9 +48,14 @@ def run(job: TrackingJob, options: MeshOptions) -> Track:
             f"No face was found in {job.video.path}. "
             "Check that it shows one, upright, well lit and at least 40 pixels wide."
         )
-    relay = _Relay(follower, people)
+    relay = Relay(follower, people)
     with closing(job.video.frames()) as frames:
         track = job.collect(relay.track(frames), Layout.for_size(POINTS))
+    warn_of_company(job, people, relay)
+    return track
+
+
+def warn_of_company(job: TrackingJob, people: People, relay: "Relay") -> None:
     if job.face is None and people.others:
         number = sum(other < people.subject for other in people.others)
         warn(
@@ -62,10 +67,9 @@ def run(job: TrackingJob, options: MeshOptions) -> Track:
             f"More faces appear later in {job.video.path}. The first is tracked. "
             "Choose another with --face, counting from 0 at the left."
         )
-    return track
 
 
-class _Relay:
+class Relay:
     def __init__(self, follower: Follower, people: People) -> None:
         self._follower, self._people = follower, people
         self.met_others = bool(people.others)
