@@ -125,9 +125,9 @@ def _texts(frame: Any) -> pl.DataFrame:
     if not hasattr(frame, "columns"):
         raise FacialScoreError("Labels are a CSV file or a data frame. Give one of those.")
     if not isinstance(frame, pl.DataFrame):  # pandas, whose own conversion needs pyarrow
-        cells = frame.astype("string").astype(object).where(frame.notna(), None)
+        cells = frame.convert_dtypes().astype("string").astype(object).where(frame.notna(), None)
         frame = pl.DataFrame({str(name): cells[name].tolist() for name in cells})
-    return frame.select((~pl.selectors.nested()).cast(pl.String))
+    return frame.fill_nan(None).select((~pl.selectors.nested()).cast(pl.String))
 
 
 def _columns(cells: pl.DataFrame, name: str) -> pl.DataFrame:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ..errors import FacialScoreError
 from ..files import StrPath
@@ -123,7 +123,8 @@ def timing(
     if labelled:
         structure = structure.only(labelled.attach(anchors))
         _check_lags(structure, within)
-        return Timing(structure, contrast(structure), labelled.inputs)
+        shown = evolve(structure, anchors=structure.anchors.drop("span"))
+        return Timing(shown, contrast(structure), labelled.inputs)
     _check_lags(structure, within)
     anchors = anchors.with_columns(
         subject=pl.col("recording").replace_strict(subjects_of(study), return_dtype=pl.String),
@@ -157,5 +158,7 @@ def _check_lags(structure: Structure, within: float) -> None:
 
 
 def _wrapped(line: str) -> str:
+    """No control character reaches the terminal, and no line ends inside `p = 0.01` or `5 ms`."""
     indent = " " * (len(line) - len(line.lstrip()))
-    return textwrap.fill(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line), 100, subsequent_indent=indent)
+    line = re.sub(r" (?=[=<]|ms\b)|(?<=[=<]) ", "\xa0", re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line))
+    return textwrap.fill(line, 100, subsequent_indent=indent).replace("\xa0", " ")

@@ -91,7 +91,8 @@ def _mixture(points: Floats, count: int) -> tuple[float, Floats, Floats]:
     """
     size, width = points.shape
     along = points @ np.linalg.svd(points - points.mean(0), full_matrices=False)[2][0]
-    edges = np.linspace(*np.quantile(along, [0.05, 0.95]), count + 1)[1:-1]
+    low, high = np.quantile(along, [0.05, 0.95])
+    edges = np.linspace(low, high, count + 1)[1:-1]
     shares = 0.95 * (np.searchsorted(edges, along) == np.arange(count)[:, None]) + 1e-9
     ground, likelihood = 1 / (np.ptp(points, axis=0) + 0.001).prod(), -np.inf
     for _ in range(100):

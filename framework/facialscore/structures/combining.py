@@ -133,7 +133,10 @@ def combine(scores: Queryable, parts: Sequence[str] = SMILE, within: float = 1.0
 
 
 def _measured(intervals: pl.DataFrame) -> Floats:
-    ends = (pl.when(pl.col(f"{end}_status") == "measured").then(end) for end in ENDS)
+    ends = (
+        pl.when(pl.col(f"{end}_status").fill_null("measured") == "measured").then(end)
+        for end in ENDS
+    )
     return intervals.select(ends).to_numpy()
 
 

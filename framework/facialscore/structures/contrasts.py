@@ -36,7 +36,7 @@ def contrast(structure: Structure) -> Contrasts:
     lags = structure.lags(structure.differences)
     named = structure.anchors["subject"].count() > 0
     events = structure.anchors.with_columns(subject=pl.coalesce("subject", "recording"))
-    classes = sorted(events["label"].filter(np.isfinite(lags).any(1)).unique())
+    classes = sorted(events["label"].filter(pl.Series(np.isfinite(lags).any(1))).unique())
     _check_classes(classes)
     pairs = list(combinations(classes, 2))
     rankings, shifts, units, rotated = [], [], set(), False
@@ -63,12 +63,6 @@ def contrast(structure: Structure) -> Contrasts:
         }
         rotated |= rotate and bool(np.isfinite(p).any())
     ranking = pl.concat(rankings).fill_nan(None)
-    if not ranking["p"].count():
-        raise FacialScoreError(
-            "There are too few subjects or recordings to compare the conditions: the events of "
-            "one recording count as one observation. Label at least two subjects in both "
-            "conditions, or three recordings, or spans within a recording (begin and end)."
-        )
     doubt = pl.when(pl.col("scope").is_null()).then(pl.col("p").fill_null(2)).otherwise(0)
     order = doubt, -pl.col("effect").abs()
     ranking = ranking.sort(order, nulls_last=True, maintain_order=True)

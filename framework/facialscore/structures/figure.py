@@ -54,8 +54,8 @@ def draw(structure: Structure, axes: Sequence[Difference]) -> Figure:
             panel = figure.add_subplot(rows, columns, number + 1, xlim=limits[0], ylim=limits[1])
             for (group,), points in own.partition_by("group", as_dict=True).items():
                 colour, marker = looks[group]
-                size = 10 if len(own) < 300 else 3
-                panel.scatter(*points["x", "y"], size, colour, marker=marker, alpha=0.7, lw=0)
+                size = 3.5 if len(own) < 300 else 2
+                panel.plot(points["x"], points["y"], marker, c=colour, ms=size, mew=0, alpha=0.7)
             for line in panel.axhline, panel.axvline:
                 line(0, color=RULE, linewidth=0.6, zorder=0)
             title = fitted(one_line(own["panel"][0]), 45 * side, NORMAL)

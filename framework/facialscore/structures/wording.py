@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from ..arrays import Floats
 from .clusters import FEWEST
 from .combining import Difference, Structure
 from .contrasts import ALPHA, Contrasts
@@ -35,15 +36,23 @@ def overview(structure: Structure) -> Iterator[str]:
 
 
 def contrasts(structure: Structure, found: Contrasts) -> Iterator[str]:
-    findings = found.ranking.drop_nulls("scope")
+    tested = found.ranking["p"].count() > 0
+    findings = found.ranking.drop_nulls("scope" if tested else "effect")
     pairs = findings.partition_by("first", "second", "a", "b")
-    if pairs:
+    if not tested:
+        yield (
+            "There are too few subjects or recordings for a test, as the events of one recording "
+            "count as one observation. Label more of them, or spans within a recording."
+            + " These are the largest differences, which may be chance:"
+            * bool(pairs)
+        )
+    elif pairs:
         yield "Pairs of parts whose timing separates the conditions, strongest first:"
     else:
         least = found.ranking.select(pl.min_horizontal("p", "p_personal").min()).item()
         yield (
-            "No difference in timing separates the conditions"
-            + (f" (the least p is {least:.2f})." if least > ALPHA else " by 10 ms or more.")
+            "No difference in timing was found between the conditions"
+            + (f" (the least p is {least:.3f})." if least > ALPHA else " of 10 ms or more.")
         )
     for rank, own in enumerate(pairs[:_MOST_PAIRS], 1):
         first, second = own["first"][0], own["second"][0]
@@ -51,11 +60,13 @@ def contrasts(structure: Structure, found: Contrasts) -> Iterator[str]:
         told = pl.col("difference").is_in([own["difference"][0], Difference(first, second).name])
         for row in own.filter(told).iter_rows(named=True):
             shifts = found.subjects.filter(**{key: row[key] for key in ("difference", "a", "b")})
-            finding = _finding(structure.named(row["difference"]), row, len(shifts) > 1)
-            yield f"   {finding} {_scope(row, shifts)}"
+            means = (f"{ms(row[f'mean_{k}'])} in {row[k]!r} (n = {row[f'n_{k}']:,})" for k in "ab")
+            verdict = _verdict(row, shifts) if tested else f"d = {row['effect']:.2f}."
+            yield f"   {span(structure.named(row['difference']))}: {' and '.join(means)}. {verdict}"
     if pairs[_MOST_PAIRS:]:
         yield f"\n{len(pairs) - _MOST_PAIRS} weaker ones are in the ranking (--format csv)."
-    yield "\n" + " ".join(_method(found))
+    if tested:
+        yield "\n" + " ".join(_method(found))
 
 
 def clusters(structure: Structure) -> Iterator[str]:
@@ -79,19 +90,7 @@ def clusters(structure: Structure) -> Iterator[str]:
             yield f"   {words(part)} after {words(anchor)}: begin {means[0]}, end {means[1]}"
 
 
-def _finding(difference: Difference, row: dict[str, Any], within: bool) -> str:
-    means = (f"{ms(row[f'mean_{k}'])} in {row[k]!r} (n = {row[f'n_{k}']:,})" for k in "ab")
-    text = f"{span(difference)}: {' and '.join(means)}."
-    if row["scope"] == "personal":
-        return text
-    return (
-        f"{text} The difference{' within subjects' * within} is {ms(row['shift'])} "
-        f"(95% CI {1000 * row['low']:.0f} to {1000 * row['high']:.0f}), "
-        f"d = {row['effect']:.2f}, {_p(row['p'])}."
-    )
-
-
-def _scope(row: dict[str, Any], shifts: pl.DataFrame) -> str:
+def _verdict(row: dict[str, Any], shifts: pl.DataFrame) -> str:
     if row["scope"] == "personal":
         shift, margin = pl.col("shift"), 2 * pl.col("standard_error")
         groups = {
@@ -101,12 +100,17 @@ def _scope(row: dict[str, Any], shifts: pl.DataFrame) -> str:
         }
         told = [f"{k} {_who(own)}." for k, v in groups.items() if len(own := shifts.filter(v))]
         return " ".join([f"This is personal: subjects differ, {_p(row['p_personal'])}.", *told])
+    size = (
+        f"The difference{' within subjects' * (len(shifts) > 1)} is {ms(row['shift'])} (95% CI "
+        f"{1000 * row['low']:.0f} to {1000 * row['high']:.0f}), d = {row['effect']:.2f}, "
+        f"{_p(row['p'])}."
+    )
     agreeing = int((shifts["shift"] * row["shift"] > 0).sum())
     tally = f": {agreeing} of {len(shifts)} subjects go this way" * (len(shifts) > 1)
     if row["scope"] == "sample":
-        return f"It holds in these recordings, but is not shown to hold across people{tally}."
+        return f"{size} It holds here, but is not shown to hold across people{tally}."
     varies = (row["p_personal"] or 1) <= ALPHA
-    return f"It holds across people{tally}{', though by different amounts' * varies}."
+    return f"{size} It holds across people{tally}{', though by different amounts' * varies}."
 
 
 def _method(found: Contrasts) -> Iterator[str]:
@@ -129,8 +133,8 @@ def _p(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def _mean(lags: Any) -> str:
-    return ms(np.nanmean(lags)) if np.isfinite(lags).any() else "not measured"
+def _mean(lags: Floats) -> str:
+    return ms(float(np.nanmean(lags))) if np.isfinite(lags).any() else "not measured"
 
 
 def span(difference: Difference) -> str:

@@ -15,7 +15,7 @@ class PatternOptions:
     reach: float = option(1.5, "The longest lag between two ends.", unit="s", least=0.01, most=60)
     widest: float = option(0.5, "The widest window of lags.", unit="s", least=0.01, most=120)
     fewest: int = option(5, "The fewest occurrences of a pattern.", least=3)
-    parts: int = option(4, "The most intervals in a pattern.", least=2, most=8)
+    parts: int = option(3, "The most intervals in a pattern.", least=2, most=8)
     fdr: float = option(0.02, "The false discovery rate allowed.", least=0.001, most=0.2)
     most: int = option(20, "The most patterns reported.", least=1, most=1000)
 

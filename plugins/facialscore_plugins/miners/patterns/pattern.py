@@ -39,8 +39,8 @@ class Window(NamedTuple):
 class Pattern:
     """Each member after the first is tied to an earlier one by a window.
 
-    `score` adds up the windows' evidence. `chance` is how often the last member would have joined
-    the others by chance, and `q` the highest false discovery rate at which a member joined.
+    `score` adds up the evidence of its occurrences. `chance` is how often the last member would
+    have joined the others by chance, and `q` the worst false discovery rate of its windows.
     """
 
     study: Study
@@ -81,7 +81,7 @@ class Pattern:
         return min(distinct["variable"].value_counts()["count"], default=0)
 
     def with_relations(self) -> "Pattern":
-        """Add, for each window, the one or two of Allen's relations that nearly always go with it."""
+        """Add the one or two of Allen's relations that nearly always go with each window."""
         relations = []
         for window in self.windows:
             tests = [f"{NAMES[window.earlier]} {each} {NAMES[window.later]}" for each in _RELATIONS]

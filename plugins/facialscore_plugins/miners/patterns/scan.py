@@ -31,14 +31,14 @@ class Points(NamedTuple):
 class Link(NamedTuple):
     """Points of the `target` kind follow those of the `source` kind by `low` to `high` seconds.
 
-    `score` is the log likelihood ratio of the `count` of pairs there against that by `chance`.
+    `score` is the log likelihood ratio of the `pairs` in that window against those by `chance`.
     """
 
     source: int
     target: int
     low: float
     high: float
-    count: float
+    pairs: float
     chance: float
     score: float
     q: float
@@ -133,8 +133,8 @@ class Scan:
         lows, highs = lags[firsts], lags[firsts + sizes - 1]
         chances = self.rates[number] * (highs - lows + _BLUR)
         scores = self._score(number, sizes, highs - lows)
-        found = (float(each[scores.argmax()]) for each in (lows, highs, sizes, chances, scores))
-        return Link(int(self.source[number]), int(self.target[number]), *found, float(q))
+        found = np.stack([lows, highs, sizes, chances, scores])[:, scores.argmax()]
+        return Link._make([int(self.source[number]), int(self.target[number]), *found.tolist(), q])
 
     def _score(self, links: int | Ints, count: int | Ints, width: Floats) -> Floats:
         """Poisson's log likelihood ratio; zero if too wide, or under twice what chance gives."""
@@ -144,7 +144,7 @@ class Scan:
 
 
 def points(ends: pl.DataFrame, clock: Clock) -> Points:
-    """Intervals with `number` and `tier_number`. A begin's kind is 2 * number, an end's the next."""
+    """Of intervals with `number` and `tier_number`. Begins have kind 2 * number, ends the next."""
     owners, tiers = np.tile(clock.owners(ends["recording"]), 2), np.tile(ends["tier_number"], 2)
     sides = [
         ends.select(pl.when(pl.col(f"{end}_status") == "measured").then(end)).to_numpy()[:, 0]

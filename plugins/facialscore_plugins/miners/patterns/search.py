@@ -65,9 +65,9 @@ class Search:
         allowed = [[a < b and self._may_join([a], b) for b in self.symbols] for a in self.symbols]
         links = self._links(self.points, allowed)
         best = _best(links, lambda link: (link.source // 2, link.target // 2))
-        for link in sorted(best, key=lambda link: link.count):
+        for link in sorted(best, key=lambda link: link.pairs):
             kinds = (self.symbols[kind // 2].sideless for kind in (link.source, link.target))
-            self.commonest[frozenset(kinds)] = link.count
+            self.commonest[frozenset(kinds)] = link.pairs
         return [self._pair(link) for link in best]
 
     def extensions(self, patterns: Sequence[Pattern]) -> list[Pattern]:
@@ -100,7 +100,7 @@ class Search:
                 edges = groups[:, :-1].ravel(), groups[:, 1:].ravel()
                 graph = coo_array((np.ones(len(edges[0])), edges), shape=(len(tied), len(tied)))
                 tied = connected_components(graph, directed=False)[1][tied]
-            if len(kept) > 3 * self.options.most:
+            if len(kept) > 2 * self.options.most:
                 break
         return kept
 
@@ -108,7 +108,7 @@ class Search:
         """A rare variation on a common pattern would only repeat it."""
         kinds = [each.sideless for each in (*pattern.members, self.symbols[link.target // 2])]
         inner = (self.commonest.get(frozenset(pair), 0) for pair in combinations(kinds, 2))
-        return link.count >= _KEPT * max(pattern.support, *inner)
+        return link.pairs >= _KEPT * max(pattern.support, *inner)
 
     def _links(self, sources: Points, allowed: list[list[bool]]) -> list[Link]:
         if not any(map(any, allowed)):
@@ -136,11 +136,12 @@ class Search:
 
     def _joined(self, pattern: Pattern, member: int, link: Link) -> Pattern:
         ends = member, _ENDS[link.source % 2], len(pattern.members), _ENDS[link.target % 2]
+        kept = min(link.pairs / pattern.support, 1) if pattern.windows else 1
         return Pattern(
             self.study,
             (*pattern.members, self.symbols[link.target // 2]),
             (*pattern.windows, Window(*ends, link.low, link.high)),
-            score=pattern.score + link.score,
+            score=pattern.score * kept + link.score,
             chance=link.chance,
             q=max(pattern.q, link.q),
         )

@@ -61,4 +61,6 @@ def bound_tiers(rows: pl.DataFrame) -> set[frozenset[str]]:
     shared = spans.join(spans, ["recording", "begin", "end"]).group_by("tier", "tier_right").len()
     counts = {(a, b): count for a, b, count in shared.rows()}
     pairs = combinations(sizes, 2)
-    return {frozenset(p) for p in pairs if counts.get(p, 0) >= _SHARED * max(map(sizes.get, p))}
+    return {
+        frozenset(p) for p in pairs if counts.get(p, 0) >= _SHARED * max(sizes[tier] for tier in p)
+    }
