@@ -83,6 +83,14 @@ def test_options_set_the_modes_and_sigmas_and_lose_no_event():
     assert score.events.equals(spectral(FACE_TRACK).events)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_makes_no_modes(seed):
+    noise = np.random.default_rng(seed).normal(0, 0.1, len(T))
+    face = track(T, landmarks(T, jitter=0.005, seed=seed))
+    score = spectral(evolve(face, signals={"noise": noise, "steps": noise + (T % 2 > 1.3)}))
+    assert [tier.modes.count for tier in score.tiers.values()] == [1] * 8 + [2]
+
+
 def test_the_same_input_gives_the_same_modes():
     face = track(*simulate(30, 30, 2)[:2])
     assert spectral(face).mode_runs.equals(spectral(face).mode_runs)

@@ -11,6 +11,7 @@ from .stillness import still_frames
 _RESOLUTION = 0.3  # of the least excursion
 _LEAST_APPEARANCE = 0.12
 _ABOVE_JITTER = 1.5
+_ABOVE_NOISE = 2.0
 _ABOVE_WOBBLE = 1.75
 
 
@@ -27,6 +28,8 @@ def poses_of(part: Part, appearance: bool) -> Poses:
     shape = rows / np.sqrt(1 if part.shapes is None else part.shapes.shape[1])
     away = np.where(part.known, np.linalg.norm(shape, axis=1), np.inf)
     sigma = max(_RESOLUTION * part.smallest, _ABOVE_JITTER * _jitter(shape, part.known))
+    if part.shapes is None:  # in so few dimensions, many steps are small by chance
+        sigma = max(sigma, _ABOVE_NOISE * part.noise)
     near, still = away <= away.min() + sigma / 2, still_frames(shape, part.known)
     wobble = float(np.quantile(away[_level_with(part, near)], 0.25))
     sigma = max(sigma, min(_ABOVE_WOBBLE * wobble, part.smallest))
