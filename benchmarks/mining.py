@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from scipy.optimize import linear_sum_assignment
 from sklearn.cluster import KMeans
-from sklearn.ensemble import IsolationForest
 from sklearn.metrics import adjusted_rand_score
 from sklearn.metrics.cluster import contingency_matrix
+from sklearn.neighbors import LocalOutlierFactor
 from sklearn.preprocessing import scale
 
 import facialscore
@@ -19,7 +19,8 @@ from .process import measure
 from .simulate import simulate, write
 
 BUHMAP = Path(__file__).parents[2] / "shared" / "data" / "buhmap"
-CURVES = ["mouth.width", "mouth.lift", "left_brow.height", "head.yaw", "head.pitch", "head.forward"]
+CURVES = ["mouth.width", "mouth.opening", "mouth.lift", "left_brow.height", "left_eye.aperture"]
+CURVES += ["head.yaw", "head.pitch", "head.forward"]
 
 
 def agreement(truth, found):
@@ -32,7 +33,11 @@ def agreement(truth, found):
 def statistics(scores):
     def of(values):
         values = values[np.isfinite(values)]
-        return [values.mean() - values[0], values.std(), abs(np.diff(values)).mean()]
+        return [
+            values.mean() - values[0],
+            np.log(values.std()),
+            np.log(abs(np.diff(values)).mean()),
+        ]
 
     return scale([np.ravel([of(score.curves[c].values) for c in CURVES]) for score in scores])
 
@@ -45,13 +50,13 @@ def rare(scores):
     return facialscore.mine(scores, miner="rare").summary["recording"][:3]
 
 
-def forest(scores):
-    usual = IsolationForest(random_state=0).fit(table := statistics(scores)).score_samples(table)
+def outliers(scores):
+    usual = LocalOutlierFactor(3).fit(statistics(scores)).negative_outlier_factor_
     return [scores[number].recording for number in usual.argsort()[:3]]
 
 
 def people(study):
-    labels = pl.read_csv(BUHMAP / "labels.csv")
+    labels = pl.read_csv(BUHMAP / "labels.csv").filter(pl.col("recording").is_in(study.recordings))
     for person in labels.partition_by("subject"):
         yield [study[name] for name in person["recording"]], person["label"].to_list()
 
@@ -78,7 +83,7 @@ def accuracy(study):
         right, rand = np.transpose([agreement(signs, group(s)) for s, signs in people(study)])
         print(f"| {name} | {right.mean():.3f} | {right.min():.3f} | {rand.mean():.3f} |")
     print("\n| Sadness in the top three | People, first clip | All clips |\n|---|---|---|")
-    for name, rank in {"rare": rare, "isolation forest": forest}.items():
+    for name, rank in {"rare": rare, "local outlier factor": outliers}.items():
         hits = planted(study, rank)
         print(f"| {name} | {hits[:, 0].sum()} of {len(hits)} | {hits.sum()} of {hits.size} |")
 

@@ -9,7 +9,7 @@ RAISE = BROWS["left"] + BROWS["right"]
 KINDS = ("smile", "brows", "open", "smile and nod", "shake")
 
 
-def perform(kinds, seed=0, segmenter="lds", name="face", sway=0.0, speeds=(0.6, 1.7), output=None):
+def perform(kinds, seed=0, segmenter="lds", name="face", sway=0.0, speeds=(0.6, 1.7)):
     """The score of a simulated face that makes gestures at random speeds, and their middles."""
     rng = np.random.default_rng(seed)
     lengths = 1.6 * np.exp(rng.uniform(*np.log(speeds), len(kinds)))
@@ -24,12 +24,12 @@ def perform(kinds, seed=0, segmenter="lds", name="face", sway=0.0, speeds=(0.6, 
     for kind, length, end in zip(kinds, lengths, ends, strict=True):
         held = rng.uniform(0.8, 1.1) * pulse(times, end - length, end, length / 4, length / 4)
         wave = held * np.sin(2 * np.pi * rng.choice([2.5, 3]) * (times - end) / length)
-        shapes = {"smile": SMILE + SQUINT, "brows": RAISE, "open": OPEN, "wink": BROWS["left"]}
+        shapes = {"smile": SMILE + SQUINT, "brows": RAISE, "open": OPEN, "one brow": BROWS["left"]}
         actions += [(shape, held) for word, shape in shapes.items() if word in kind]
         head["pitch"] += 8 * wave * ("nod" in kind)
         head["yaw"] += 12 * wave * ("shake" in kind) * rng.choice([-1, 1])
     source = track(times, landmarks(times, *actions, **head, seed=seed))
-    score = facialscore.score(source, output, segmenter=segmenter)
+    score = facialscore.score(source, segmenter=segmenter)
     return attrs.evolve(score, recording=name), ends - lengths / 2
 
 

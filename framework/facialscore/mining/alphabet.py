@@ -11,8 +11,8 @@ FACE = "face"  # the part that is all the others together
 REST = "rest"
 
 _COLUMNS = ("recording", "part", "begin", "end", "begin_status", "end_status", "symbol")
-_MOST = 12  # symbols that are chosen for the sake of accuracy
-_CLOSE = 0.7  # how near to their symbols modes should lie, in the logarithm of their size
+_MOST = 16  # symbols that are chosen for the sake of accuracy
+_CLOSE = 1.0  # how near to their symbols modes should lie, in the logarithm of their size
 _SAMPLE = 1000
 _BRIEF = 0.1  # seconds: parts that change within this time change together
 

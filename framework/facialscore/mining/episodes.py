@@ -18,7 +18,8 @@ _JITTER = 1 / 30  # seconds over which curves are smoothed
 _MARGIN = 0.1  # of an episode's length on each side, so that its curves start and end at rest
 _PAUSE = 0.2  # seconds: a briefer rest is a flicker
 _CROWDED = 5.0  # seconds without a rest, after which the next action starts an episode
-_ABOVE_SWAY = 4
+_WORDS = 8  # an episode is described by its longest actions
+_ABOVE_SWAY = 4  # times the sway, a size begins to count by its logarithm
 _DRIFT = 0.5  # least excursions a second that are no movement
 _SPANS = pl.Schema(
     {"recording": str, "begin": float, "end": float, "begin_status": str, "end_status": str}
@@ -60,12 +61,18 @@ class Episodes:
 
 
 def find_episodes(material: Material, clip: float) -> Episodes:
-    """A recording of at most `clip` seconds is one episode, even if nothing moves in it."""
+    """A recording of at most `clip` seconds is one episode, even if nothing moves in it.
+
+    Its curves are taken whole, though its span in the table is that of its actions.
+    """
     heads = [part for part in material.parts if kind(part) == "head"]
     pose = pl.col("tier").is_in(heads) & ~pl.col("label").is_in(["nod", "shake"])
-    words = {part: kind(part) or part for part in material.parts}
+    part = pl.col("tier").replace({each: kind(each) or each for each in material.parts})
+    word = pl.concat_str(
+        pl.when(part != pl.col("label")).then(part), "label", separator=" ", ignore_nulls=True
+    )
     actions = material.actions.filter(~material.is_blink).with_columns(
-        word=pl.col("tier").replace(words) + " " + pl.col("label"), pose=pose
+        word=word.str.replace_all(",", ""), pose=pose
     )
     own = actions.partition_by("recording", as_dict=True)
     is_head = np.array([each.tier in heads for each in material.measures], bool)
@@ -73,13 +80,14 @@ def find_episodes(material: Material, clip: float) -> Episodes:
     for score, (name, times, curves) in zip(material.study.headers, material.curves(), strict=True):
         mine = own.get((name,), actions.clear()).to_dicts()
         first = min((tier.begin for tier in score.tiers.values()), default=0.0)
-        if 0 < score.duration - first <= clip:
-            found = [(name, first, score.duration, "cut", "cut", _words(mine))]
+        if score.duration - first <= clip and score.tiers.keys() & material.parts:
+            spans = np.array([[first, score.duration]])
+            found = [_span(name, mine) if mine else (name, *spans[0], "cut", "cut", "still")]
         else:
             found = sorted(_span(name, group) for group in _groups(mine))
+            spans = np.array([row[1:3] for row in found]).reshape(-1, 2)
             sways.append(np.median(abs(curves), axis=1) * is_head)
         rows += found
-        spans = np.array([row[1:3] for row in found]).reshape(-1, 2)
         sampled.append(_sampled(times, curves, spans))
     levels, travels = (np.concatenate(each) for each in zip(*sampled, strict=True))
     levels -= _origins(levels, np.where(is_head, np.inf, 1))
@@ -113,16 +121,13 @@ def _chains(actions: list[Action]) -> list[list[Action]]:
 def _span(name: str, group: list[Action]) -> tuple[str, float, float, str, str, str]:
     first, last = group[0], max(group, key=lambda each: each["end"])
     ends = first["begin"], last["end"], first["begin_status"], last["end_status"]
-    return name, *ends, _words(group)
-
-
-def _words(group: list[Action]) -> str:
-    return ", ".join(sorted({each["word"] for each in group})) or "still"
+    words = dict.fromkeys(a["word"] for a in sorted(group, key=lambda a: a["begin"] - a["end"]))
+    return name, *ends, ", ".join(sorted(list(words)[:_WORDS]))
 
 
 def _sampled(times: Floats, curves: Floats, spans: Floats) -> tuple[Floats, Floats]:
     """Each curve's mean and travel in each bin, from running sums."""
-    step = max(np.median(np.diff(times)), 1e-6)
+    step = max(float(np.median(np.diff(times))), 1e-6)
     curves = gaussian_filter1d(curves, _JITTER / step, mode="nearest")
     gaps = np.concatenate([[np.inf], spans[1:, 0] - spans[:-1, 1], [np.inf]])
     room = np.column_stack([gaps[:-1], gaps[1:]])[: len(spans)] / 2

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import polars as pl
 from attrs import frozen
 
-from ..model.tables import INTERVALS, conform
+from ..model.tables import INTERVALS, PHASES, STATUSES, conform
 
 
 @frozen(eq=False)
@@ -47,7 +47,14 @@ class Findings:
         if taken := {"tier", "event"} & set(rows.columns):
             return f"occurrences cannot have a column {min(taken)}"
         try:
-            conform(rows, INTERVALS)
+            rows = conform(rows, INTERVALS)
         except pl.exceptions.PolarsError:
             return "a column that intervals have too must be of their type"
+        for name, words in {
+            "begin_status": STATUSES,
+            "end_status": STATUSES,
+            "phase": PHASES,
+        }.items():
+            if not rows[name].is_in(words).all():
+                return f"{name} must be one of {', '.join(words)}"
         return None

@@ -133,7 +133,7 @@ class Material:
         )
         values = values[np.isfinite(values)]
         spread = np.percentile(values, [0.1, 50, 99.9]) if len(values) else (0, 0, 1)
-        return signal_action(name, *spread).smallest
+        return signal_action(name, *map(float, spread)).smallest
 
 
 def _covered(times: Floats, spans: Floats, margin: float) -> Floats:

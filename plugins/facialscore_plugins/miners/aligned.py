@@ -26,7 +26,7 @@ def mine(study: Study, options: AlignedOptions) -> Findings:
     episodes = find_episodes(Material(study, options.parts), options.clip)
     if (options.gestures or 0) > len(episodes):
         raise FacialScoreError(
-            f"{options.gestures} gestures cannot be found in {len(episodes)} episodes. "
+            f"The scores have {len(episodes)} episodes, too few for {options.gestures} gestures. "
             "Ask for fewer, or give more recordings."
         )
     if not len(episodes):
@@ -122,8 +122,8 @@ def _summary(occurrences: pl.DataFrame) -> pl.DataFrame:
     counts = occurrences.group_by("label").agg(
         count=pl.len(),
         recordings=pl.n_unique("recording"),
-        duration=(pl.col("end") - pl.col("begin")).median(),
-        spread=pl.mean("distance"),
+        duration=(pl.col("end") - pl.col("begin")).median().round(6),
+        spread=pl.mean("distance").round(4),
         actions=pl.col("actions").str.split(", ").explode().value_counts(),
     )
     rows = [

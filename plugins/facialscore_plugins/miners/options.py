@@ -15,6 +15,7 @@ class TemplateOptions:
     match: float = option(
         0.8, "The share of symbols that must match; 1 takes exact copies only.", least=0.5, most=1
     )
+    pause: float = option(0.3, "No template spans a rest or a gap this long.", unit="s", least=1e-3)
     symbols: int | None = option(
         None, "The size of an alphabet that is made by grouping modes.", least=1, most=1000
     )
@@ -23,7 +24,7 @@ class TemplateOptions:
 @frozen
 class EpisodeOptions:
     parts: str | None = option(None, _PARTS)
-    clip: float = option(4.0, "A recording up to this long is one episode.", unit="s", least=0)
+    clip: float = option(5.0, "A recording up to this long is one episode.", unit="s", least=0)
 
 
 @frozen

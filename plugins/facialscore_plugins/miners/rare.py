@@ -18,8 +18,8 @@ def mine(study: Study, options: RareOptions) -> Findings:
     episodes = find_episodes(Material(study, options.parts), options.clip)
     if len(episodes) <= options.neighbours:
         raise FacialScoreError(
-            f"What is usual cannot be told from {len(episodes)} episodes: it takes "
-            f"{options.neighbours + 1}. Give a longer recording, or several."
+            f"It takes {options.neighbours + 1} episodes to tell what is usual, and there are "
+            f"{len(episodes)}. Give a longer recording, or several."
         )
     profiles, table = episodes.profiles(), episodes.table
     lengths = (table["end"] - table["begin"]).to_numpy().clip(0.03)

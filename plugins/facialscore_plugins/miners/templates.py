@@ -6,6 +6,7 @@ runs from one rest to the next.
 
 import math
 from collections import Counter, defaultdict
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -18,8 +19,7 @@ from facialscore.mining import REST, Findings, Material, symbol_runs
 
 from .options import TemplateOptions
 
-_PAUSE = 0.3  # seconds: a briefer rest is a passage through neutral
-_COHESIONS = (0.95, 0.8, 0.65, 0.5, 0.0)
+_COHESIONS = (0.95, 0.8, 0.65, 0.5)
 _BREAK, _FIRST = "\n", 0x10000  # the character of symbol 0
 
 
@@ -40,7 +40,7 @@ def mine(study: Study, options: TemplateOptions) -> Findings:
         pl.first("part"),
         count=pl.len(),
         recordings=pl.n_unique("recording"),
-        duration=(pl.col("end") - pl.col("begin")).median(),
+        duration=(pl.col("end") - pl.col("begin")).median().round(6),
         template=pl.first("template"),
     )
     return Findings(summary, occurrences.sort("recording", "begin", maintain_order=True))
@@ -48,7 +48,7 @@ def mine(study: Study, options: TemplateOptions) -> Findings:
 
 def _gestures(runs: pl.DataFrame, options: TemplateOptions) -> pl.DataFrame:
     """The occurrences in one part's runs. Its gestures are numbered from the most common."""
-    runs = _phrased(runs)
+    runs = _phrased(runs, options.pause)
     names = runs["symbol"].unique(maintain_order=True).to_list()
     letters = {name: chr(_FIRST + number) for number, name in enumerate(names)}
     spelled = runs.select("symbol", "opens").rows()
@@ -68,34 +68,34 @@ def _gestures(runs: pl.DataFrame, options: TemplateOptions) -> pl.DataFrame:
     )
 
 
-def _phrased(runs: pl.DataFrame) -> pl.DataFrame:
+def _phrased(runs: pl.DataFrame, pause: float) -> pl.DataFrame:
     """The runs without rests and repeats, and whether each `opens` a phrase."""
     gap = pl.col("begin") - pl.col("end").cum_max().shift().over("recording")
-    runs = runs.filter(pl.col("symbol") != REST).with_columns(opens=(gap >= _PAUSE).fill_null(True))
+    runs = runs.filter(pl.col("symbol") != REST).with_columns(opens=(gap >= pause).fill_null(True))
     run = (pl.col("opens") | (pl.col("symbol") != pl.col("symbol").shift())).cum_sum().alias("run")
     ends = "end", "end_status"
     return runs.group_by(run, maintain_order=True).agg(pl.exclude(ends).first(), pl.last(*ends))
 
 
 def discover(text: str, options: TemplateOptions) -> list[Match]:
-    """Longest first, among the templates that hold together.
+    """Longest first, among the candidates that describe the text in the fewest bits.
 
-    Two gestures that often follow each other by chance would otherwise make one long template.
-    The cohesion demanded is the one that describes the text in the fewest bits.
+    Gestures that often follow each other by chance would otherwise make one long template. So
+    the candidates are those that hold together to some degree, or are up to some length.
     """
-    places = _repeats(text, options)
-    whole = Counter(text.split(_BREAK))
-    cohesion = {
-        template: 1.0 if whole[template] >= options.min_count else _cohesion(template, places)
-        for template in places
-    }
-    readings = [
-        _longest_first(text, {t: places[t] for t in places if cohesion[t] >= least}, options, 1)
-        for least in _COHESIONS
-    ]
-    least = _COHESIONS[np.argmin([_bits(text, each) for each in readings])]
-    chosen = {template: places[template] for template in places if cohesion[template] >= least}
-    return _longest_first(text, chosen, options, options.match)
+    places, phrases = _repeats(text, options), Counter(text.split(_BREAK))
+    cohesion = {t: 1 if phrases[t] >= options.min_count else _cohesion(t, places) for t in places}
+    limits = [(least, options.longest) for least in _COHESIONS]
+    limits += [(0, longest) for longest in range(options.longest, 1, -1)]
+    choices = dict.fromkeys(
+        tuple(t for t in places if cohesion[t] >= least and len(t) <= longest)
+        for least, longest in limits
+    )
+
+    def read(templates: tuple[str, ...], match: float = 1) -> list[Match]:
+        return _longest_first(text, {t: places[t] for t in templates}, options.min_count, match)
+
+    return read(min(choices, key=lambda each: _bits(text, read(each))), options.match)
 
 
 def _repeats(text: str, options: TemplateOptions) -> dict[str, list[int]]:
@@ -123,26 +123,22 @@ def _cohesion(template: str, places: dict[str, list[int]]) -> float:
 
 
 def _longest_first(
-    text: str, places: dict[str, list[int]], options: TemplateOptions, match: float
+    text: str, places: dict[str, list[int]], fewest: int, match: float
 ) -> list[Match]:
     """Take out the occurrences of each template in turn. One symbol must be a phrase by itself."""
     taken = bytearray(letter == _BREAK for letter in text)
     matches: list[Match] = []
-    for length in range(options.longest, 0, -1):
+    for length, templates in groupby(sorted(places, key=lambda t: (-len(t), -len(places[t]))), len):
         found = []
-        for template in sorted(
-            (t for t in places if len(t) == length), key=lambda t: -len(places[t])
-        ):
-            free: list[int] = []
+        for template in templates:
+            free, reached = [], 0
             for start in places[template]:
-                clear = not any(taken[start : start + length]) and not (
-                    free and start < free[-1] + length
-                )
+                clear = start >= reached and taken.find(1, start, start + length) < 0
                 if clear and (length > 1 or text[start - 1] == text[start + 1] == _BREAK):
-                    free.append(start)
-            if len(free) >= options.min_count:
+                    free.append(Match(template, start, reached := start + length))
+            if len(free) >= fewest:
                 found.append(template)
-                matches += [_take(Match(template, start, start + length), taken) for start in free]
+                matches += [_take(each, taken) for each in free]
         if found and match < 1:
             matches += _near_copies(text, found, taken, match)
     return matches
@@ -153,7 +149,7 @@ def _near_copies(text: str, templates: list[str], taken: bytearray, match: float
     length, places = len(templates[0]), defaultdict(list)
     for size in range(math.ceil(length * match - 1e-9), int(length / match + 1e-9) + 1):
         for start in range(len(text) - size):
-            if not any(taken[start : start + size]):
+            if taken.find(1, start, start + size) < 0:
                 places[text[start : start + size]].append(start)
     pieces, matches = list(places), []
     distances = cdist(pieces, templates, scorer=Levenshtein.normalized_distance)
@@ -161,7 +157,7 @@ def _near_copies(text: str, templates: list[str], taken: bytearray, match: float
         if (distance := float(distances[row].min())) > 1 - match + 1e-6:
             break
         for start in places[pieces[row]]:
-            if not any(taken[start : (stop := start + len(pieces[row]))]):
+            if taken.find(1, start, stop := start + len(pieces[row])) < 0:
                 template = templates[distances[row].argmin()]
                 matches.append(_take(Match(template, start, stop, distance), taken))
     return matches

@@ -39,7 +39,7 @@ class Excerpt(NamedTuple):
         if not starts:
             raise FacialScoreError(f"The recordings end at {total:g} s. Choose an earlier span.")
         end, zeros = min(end, total), {score.recording: zero for score, zero in starts}
-        zero = pl.col("recording").replace_strict(zeros, default=None, return_dtype=float)
+        zero = pl.col("recording").replace_strict(zeros, default=None, return_dtype=pl.Float64)
         clusters, gestures = (
             table.with_columns(pl.col("begin", "end") + zero)
             .filter(pl.col("begin") < end, pl.col("end") >= begin)

@@ -60,7 +60,7 @@ class Exhibit:
         self.material = Material(study, parts if isinstance(parts, str) else None)
         notes = [pl.col(name).cast(str) for name in _NOTES if name in summary]
         listed = summary.select("label", note=pl.coalesce(*notes, pl.lit("")))
-        part = pl.col("part").cast(str) if "part" in rows else pl.lit(None, str)
+        part = pl.col("part").cast(str) if "part" in rows else pl.lit(None, pl.String)
         rows = rows.select("recording", "begin", "end", "label", part=part.fill_null(FACE))
         listed = listed.unique("label", keep="first", maintain_order=True)
         self.gestures = listed.join(rows, on="label", how="right", maintain_order="left_right")

@@ -1,7 +1,7 @@
 """The face at given moments: from its video, else from its landmarks, else from its score."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from ...tracking.video import Video
 from ..face import Image, draw_face, portrait
 from .exhibit import Moment
 
+_BLANK = 240
 _DECODED = 300  # seconds: the stills of a longer video are drawn, to spare decoding it
 
 
@@ -44,7 +45,7 @@ class Source(NamedTuple):
         self, requests: Iterable[tuple[float, str]], size: int, marked: bool
     ) -> Iterator[Image]:
         """Square pictures of parts, at rising times. `marked` puts landmarks on a video."""
-        frames = Video(self.video).frames() if self.video else (each for each in ())
+        frames = self._frames()
         reached, frame = -1, None
         with closing(frames):
             for time, part in requests:
@@ -53,6 +54,10 @@ class Source(NamedTuple):
                     frame = next(frames, frame)
                 reached = number
                 yield self._view(number, frame, part, size, marked)
+
+    def _frames(self) -> Generator[Frame, None, None]:
+        if self.video:
+            yield from Video(self.video).frames()
 
     def _view(self, number: int, frame: Frame | None, part: str, size: int, marked: bool) -> Image:
         """The view follows the face's mean place over a second, so that a nod shows."""
@@ -82,13 +87,15 @@ class Source(NamedTuple):
         if frame is None:
             return portrait(points, layout, size, 0.6 * face * scale)
         image = frame.crop(np.column_stack([np.eye(2) / scale, corner]), (size, size))
+        x, y = corner[:, None] + np.arange(size) / scale
+        image[(y < 0) | (y > frame.size[1])] = image[:, (x < 0) | (x > frame.size[0])] = _BLANK
         if marked:
             draw_face(image, points, layout)
         return image
 
 
 def blank(size: int) -> Image:
-    return np.full((size, size, 3), 240, np.uint8)
+    return np.full((size, size, 3), _BLANK, np.uint8)
 
 
 def stills(study: Study, moments: Iterable[Moment], size: int) -> dict[Moment, Image]:

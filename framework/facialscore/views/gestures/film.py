@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 
 from ...arrays import Floats
 from ...commands.sources import video_of
@@ -16,7 +15,7 @@ from ...mining.alphabet import FACE, REST
 from ...terminal import progress
 from ..face import Image
 from ..movie import write_movie
-from ..style import FAINT, MUTED
+from ..style import FAINT, MUTED, render
 from .excerpt import Excerpt
 from .exhibit import Exhibit, colours
 from .faces import Source, blank, stills
@@ -47,7 +46,7 @@ def _frames(exhibit: Exhibit, excerpt: Excerpt, times: Floats) -> Iterator[Image
             for row in np.flatnonzero((spans[:, 0] <= time) & (time < spans[:, 1])):
                 left, top, side = marks[row][1]
                 cv2.rectangle(image, (left, top), (left + side, top + side), _MARK, 4)
-            x = round(_across(excerpt, time))
+            x = int(_across(excerpt, time))
             cv2.line(image, (x, _STRIPS - 6), (x, _STRIPS + 66), (0, 0, 0), 2)
             advance(1)
             yield image
@@ -85,9 +84,8 @@ def _backdrop(exhibit: Exhibit, excerpt: Excerpt) -> tuple[Image, list[tuple[lis
         bars = [(first, last - first) for first, last in edges]
         fills = [paints[name] for name, *_ in rows]
         axes.broken_barh(bars, (strip, 26), facecolors=fills, edgecolors="white", linewidths=0.7)
-    canvas = FigureCanvasAgg(page)
-    canvas.draw()
-    return np.array(canvas.buffer_rgba())[..., :3].copy(), marks
+    pixels = np.frombuffer(render(page, ".rgba", dpi=72), np.uint8).reshape(_HEIGHT, _WIDTH, 4)
+    return pixels[..., :3].copy(), marks
 
 
 def _prototypes(

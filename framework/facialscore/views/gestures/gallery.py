@@ -43,8 +43,9 @@ def figure(exhibit: Exhibit, table: pl.DataFrame, what: str) -> Figure:
         for kind in kinds
     ]
     images = stills(exhibit.study, (each for row in moments for each in row), _PIXELS)
-    lefts = _WORDS + (_TILE + 2) * np.arange(len(_SHARES) + _OTHERS)
-    lefts[len(_SHARES) :] += 8
+    lefts = [
+        _WORDS + (_TILE + 2) * n + 8 * (n >= len(_SHARES)) for n in range(len(_SHARES) + _OTHERS)
+    ]
     plot = lefts[-1] + _TILE + 10 if images else _WORDS
     page, axes = sheet(plot + _PLOT + _KEY, _TOP + _ROW * len(kinds))
     total = table.select("part", "label").n_unique()
