@@ -2,6 +2,10 @@
 
 import os
 import re
+import runpy
+import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,7 +14,8 @@ import facialscore
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "simulated.csv"
-HALVES = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "plugins.md").read_text(), re.DOTALL)[1]
+GUIDE = (ROOT / "docs" / "plugins.md").read_text()
+HALVES, CHECK = re.findall(r"```python\n(.*?)```", GUIDE, re.DOTALL)
 
 
 @pytest.fixture
@@ -27,17 +32,23 @@ def install(tmp_path):
 
 def test_the_documented_segmenter_gets_events_beside_a_broken_plugin(cli, install, tmp_path):
     install("broken", "raise ImportError('no such library')")
-    output, env = tmp_path / "out.score.json", install("halves", HALVES)
-    done = cli(
-        "score", EXAMPLE, "-o", output, "--segmenter", "halves", "--set", "level=0.1", env=env
-    )
-    assert done.returncode == 0
-    assert "'broken' of broken is broken" in done.stderr
+    output, env = tmp_path / "halves.score.json", install("halves", HALVES)
+    lines = re.findall(r"^facialscore (.*)$", GUIDE, re.MULTILINE)
+    commands = [[EXAMPLE if ".csv" in word else word for word in shlex.split(x)] for x in lines]
+    listed, *others = (cli(*command, env=env, cwd=tmp_path) for command in commands)
+    assert [done.returncode for done in others] == [0, 0]
+    assert "'broken' of broken is broken" in others[0].stderr
     score = facialscore.load(output)
     assert "smile" in score.events["label"]
     stamp = {"name": "halves", "package": "halves", "version": "1.0", "options": {"level": 0.1}}
     assert score.provenance["segmenter"] == stamp
-    assert "Where the two modes meet." in cli("plugins", "halves", env=env).stdout
+    assert "Where the two modes meet." in listed.stdout
+    subprocess.run([sys.executable, "-c", CHECK], env=env, check=True)
+
+
+def test_the_reference_is_current():
+    made = runpy.run_path(str(ROOT / "docs" / "plugin_reference.py"))
+    assert made["PAGE"].read_text("utf-8") == made["page"](), "run python docs/plugin_reference.py"
 
 
 def test_a_segmenter_that_cuts_nothing_finds_no_movement(cli, install, tmp_path):
@@ -47,7 +58,7 @@ def test_a_segmenter_that_cuts_nothing_finds_no_movement(cli, install, tmp_path)
 
 
 def test_a_malformed_result_names_its_plugin(cli, install, tmp_path):
-    env = install("halves", HALVES.replace("above.astype(int)", "above + 0.5"))
+    env = install("halves", HALVES.replace("away.astype(int)", "away + 0.5"))
     done = cli("score", EXAMPLE, "-o", tmp_path / "o.score.json", "--segmenter", "halves", env=env)
     assert done.returncode == 1
     assert "'halves' gave a wrong result for mouth" in done.stderr

@@ -22,7 +22,7 @@ class Input(NamedTuple):
 
 
 def find_inputs(
-    sources: Iterable[StrPath], recipe: Recipe, others: list[Path]
+    sources: Iterable[StrPath], recipe: Recipe, others: list[Path], output: Path | None
 ) -> tuple[list[Input], list[Path]]:
     """The inputs, and the files that are known not to be any, such as the `others`."""
     found: dict[Path, Input] = {}
@@ -37,7 +37,7 @@ def find_inputs(
     inputs, known = list(found.values()), {_whole(each) for each in others}
     strays = {each.path for place, each in found.items() if each.folder and place in known}
     strays |= {path for _, path, folder in inputs if folder and path.name.endswith(SCORE_SUFFIX)}
-    strays |= _tracks_of_videos(inputs)
+    strays |= _tracks_of_videos(inputs, output and _whole(output))
     alike = _colliding([each for each in inputs if each.path not in strays])
     strays |= {each.path for each in alike if each.folder and is_stray(each.path, recipe)}
     return _distinct([each for each in inputs if each.path not in strays]), sorted(strays)
@@ -53,9 +53,9 @@ def _colliding(inputs: list[Input]) -> list[Input]:
     return [each for each in inputs if counts[each.name.casefold()] > 1]
 
 
-def _tracks_of_videos(inputs: list[Input]) -> set[Path]:
-    """Tracks beside their videos, and those that scoring these videos has kept somewhere below."""
-    tracks = [each.path for each in inputs if each.path.name.endswith(".track.npz")]
+def _tracks_of_videos(inputs: list[Input], output: Path | None) -> set[Path]:
+    """Tracks beside their videos, and those that scoring has kept in a subfolder."""
+    tracks = [each for each in inputs if each.folder and each.path.name.endswith(".track.npz")]
     if not tracks:
         return set()
     from ..commands.tracking import is_video
@@ -65,14 +65,16 @@ def _tracks_of_videos(inputs: list[Input]) -> set[Path]:
     names = {name for v in videos for name in (v.name, v.name + v.path.suffix)}
     folders = {_whole(each.path.parent) for each in videos}
 
-    def is_kept(track: Path) -> bool:
-        stem = _whole(track).with_name(track.name.removesuffix(".track.npz"))
-        endings = {"/".join(stem.parts[first:]) for first in range(len(stem.parts))}
-        if stem in beside or names.isdisjoint(endings) or stem.parent in folders:
+    def is_kept(track: Input) -> bool:
+        stem = _whole(track.path).with_name(track.path.name.removesuffix(".track.npz"))
+        if stem in beside or stem.parent in folders:
             return stem in beside
-        return Path(f"{stem}{SCORE_SUFFIX}").exists()
+        if output in stem.parents and track.folder and _whole(track.folder) in output.parents:
+            return True
+        endings = {"/".join(stem.parts[first:]) for first in range(len(stem.parts))}
+        return not names.isdisjoint(endings) and Path(f"{stem}{SCORE_SUFFIX}").exists()
 
-    return set(filter(is_kept, tracks))
+    return {track.path for track in tracks if is_kept(track)}
 
 
 def _distinct(inputs: list[Input]) -> list[Input]:
@@ -116,19 +118,19 @@ def is_stray(path: Path, recipe: Recipe) -> bool:
         return path.suffix.lower() not in _TABLES
     job = job_for(path, recipe)
     reader = choose_reader(job, recipe.reader)
-    if not reader or not returns_tracks(reader) or _lists_recordings(path):
+    if not reader or not returns_tracks(reader) or _is_export(path):
         return True
     # A named reader may be the only way to read a file that it does not recognise.
     return bool(recipe.reader) and path.suffix.lower() not in _TABLES and not choose_reader(job)
 
 
-def _lists_recordings(path: Path) -> bool:
-    """Exports and results, which may look like signals, all begin with that column."""
+def _is_export(path: Path) -> bool:
+    """Exported curves look like signals."""
     with path.open("rb") as file:
-        head = file.read(10)
+        head = file.read(16)
     if not head.startswith(b"PAR1"):
-        return head.startswith(b"recording,")
+        return head.startswith(b"recording,time,")
     import polars as pl
 
     with path.open("rb") as file:
-        return next(iter(pl.read_parquet_schema(file)), "") == "recording"
+        return list(pl.read_parquet_schema(file))[:2] == ["recording", "time"]

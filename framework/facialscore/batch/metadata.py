@@ -5,7 +5,7 @@ import io
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +27,9 @@ def read_rows(table: Any) -> list[Row]:
         lines = _lines(table)
     elif hasattr(table, "columns"):
         rows = table.rows() if hasattr(table, "rows") else table.itertuples(index=False)
-        cells = (["" if str(cell) in ("None", "<NA>") else str(cell) for cell in r] for r in rows)
+        cells = (
+            ["" if str(cell) in ("None", "<NA>", "nan") else str(cell) for cell in r] for r in rows
+        )
         lines, table = [list(map(str, table.columns)), *cells], "The table of metadata"
     else:
         raise FacialScoreError("Metadata is a CSV file, a data frame or a dict. Give one of those.")
@@ -50,15 +52,29 @@ def read_rows(table: Any) -> list[Row]:
     return _typed(rows)
 
 
+def plain_facts(metadata: Mapping[str, object] | None) -> Row:
+    """Metadata that is the same for every input."""
+    for name, value in (metadata or {}).items():
+        if name == "recording" or isinstance(value, Mapping | list | tuple):
+            raise FacialScoreError(
+                "A dict of metadata holds single values, for every input: {'subject': 'p1'}. "
+                "For values by recording, give a data frame or a CSV file."
+            )
+    return dict(metadata or {})
+
+
 def _lines(path: Path) -> list[list[str]]:
     check_input(path)
     try:
         text = path.read_text("utf-8-sig")
         separator = re.search(r'(?i)\brecording[" ]*([,;\t])|([,;\t])[" ]*recording\b', text)
         delimiter = separator[1] or separator[2] if separator else ","
-        return list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
+        lines = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
     except (UnicodeError, csv.Error) as error:
         raise FacialScoreError(f"{path} is not a CSV table. Save it as CSV in UTF-8.") from error
+    if delimiter != ";":
+        return lines
+    return [[re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", cell) for cell in line] for line in lines]
 
 
 def _typed(rows: list[Row]) -> list[Row]:

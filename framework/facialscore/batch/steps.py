@@ -10,15 +10,18 @@ from ..pipeline.earlier import is_current, read_existing
 from ..pipeline.scores import call, naming, parts_of, score_one, score_track, wrong_result
 from ..pipeline.tracks import TRACK_SUFFIX, get_track
 from ..plugin.kinds import Segmenter
+from .inputs import is_stray
 from .tasks import Outcome, Task
 
 
 def score(task: Task) -> Outcome:
     """Its value is the score, unless that goes to a file."""
-    (name, path, _), output = task.input, task.file(SCORE_SUFFIX)
+    (name, path, folder), output = task.input, task.file(SCORE_SUFFIX)
     found = read_existing(output) if output and not task.again else None
     if found and found.recording == name and is_current(found, path, task.recipe, task.metadata):
         return Outcome("kept", None, neutral_of(found) if task.lends else None)
+    if folder and is_stray(path, task.recipe):
+        return Outcome("stray")
     made = score_one(
         path, task.recipe, output, recording=name, metadata=task.metadata, again=task.again
     )
@@ -27,7 +30,9 @@ def score(task: Task) -> Outcome:
 
 def summarise(task: Task) -> Outcome:
     """Its value has, for each part that is seen, its dimensions and the segmenter's summary."""
-    (name, path, _), recipe = task.input, task.recipe
+    (name, path, folder), recipe = task.input, task.recipe
+    if folder and is_stray(path, recipe):
+        return Outcome("stray")
     segmenter = recipe.find_segmenter()
     assert segmenter.learner
     function, summaries = segmenter.load(segmenter.learner.summarise), {}

@@ -10,9 +10,9 @@ from attrs import evolve, field, frozen
 
 from ..commands.recipe import Recipe, parse_span
 from ..errors import FacialScoreError, suggest
-from ..files import StrPath
+from ..files import SCORE_SUFFIX, StrPath
 from .inputs import Input, find_inputs
-from .metadata import describe, read_rows
+from .metadata import describe, plain_facts, read_rows
 
 if TYPE_CHECKING:
     from ..model.score import Score
@@ -60,13 +60,14 @@ def plan(
     """`metadata` is a table with a row for each recording, or a mapping that holds for all."""
     table = Path(metadata) if isinstance(metadata, str | os.PathLike) else None
     others = [*recipe.files, *([table] if table else [])]
-    inputs, strays = find_inputs(sources, recipe, others)
+    inputs, strays = find_inputs(sources, recipe, others, folder)
     if metadata is None or isinstance(metadata, Mapping) or not inputs:
-        tasks = [Task(each, recipe, dict(metadata or {}) if inputs else {}) for each in inputs]
+        tasks = [Task(each, recipe, plain_facts(metadata)) for each in inputs]
     else:
         rows = describe(read_rows(table or metadata), inputs, whole_study)
         names, beside = {each.name for each in inputs}, table.parent if table else Path()
-        tasks = [_task(each, recipe, rows.get(each.name, {}), names, beside) for each in inputs]
+        tasks = [Task(each, recipe, rows.get(each.name, {}), folder=folder) for each in inputs]
+        tasks = [_with_neutral(task, names, beside) for task in tasks]
     lenders = {task.input.name: [task.lender] for task in tasks if task.lender}
     try:
         TopologicalSorter(lenders).prepare()
@@ -80,16 +81,18 @@ def plan(
     return Plan(tasks, strays, [*others, *(each.path for each in inputs)])
 
 
-def _task(each: Input, recipe: Recipe, row: dict[str, Any], names: set[str], beside: Path) -> Task:
-    neutral = row.pop("neutral", each.name)
+def _with_neutral(task: Task, names: set[str], beside: Path) -> Task:
+    """Its row's `neutral` is an input, a span, a score `beside` the table, or one made before."""
+    name = task.input.name
+    neutral = task.metadata.pop("neutral", name)
     if neutral in names:
-        return Task(each, recipe, row, None if neutral == each.name else neutral)
-    span = parse_span(neutral)
-    if span and span[0] < span[1]:
-        return Task(each, evolve(recipe, neutral=span), row)
-    if neutral.endswith(".json") and (beside / neutral).is_file():
-        return Task(each, evolve(recipe, neutral=beside / neutral), row)
+        return evolve(task, lender=None if neutral == name else neutral)
+    if (span := parse_span(neutral)) and span[0] < span[1]:
+        return evolve(task, recipe=evolve(task.recipe, neutral=span))
+    for file in (beside / neutral, task.folder and task.folder / f"{neutral}{SCORE_SUFFIX}"):
+        if file and file.suffix == ".json" and file.is_file():
+            return evolve(task, recipe=evolve(task.recipe, neutral=file))
     raise FacialScoreError(
-        f"The neutral of {each.name} is {neutral!r}, which is not among the inputs, and is no "
+        f"The neutral of {name} is {neutral!r}, which is not among the inputs, and is no "
         f"score file and no span of seconds such as 0-1.5. {suggest(neutral, names)}"
     )

@@ -14,7 +14,6 @@ from typing import IO
 from ..errors import FacialScoreError, FacialScoreWarning
 from ..plugin.registry import installed
 from . import steps
-from .inputs import is_stray
 from .tasks import Outcome, Task
 
 
@@ -52,12 +51,10 @@ def _listen(pipe: IO[bytes], requests: "queue.SimpleQueue[tuple[str, Task]]") ->
 
 
 def _attempt(step: str, task: Task) -> Outcome:
-    path = task.input.path
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", FacialScoreWarning)
         try:
-            stray = task.input.folder and is_stray(path, task.recipe)
-            outcome = Outcome("stray") if stray else getattr(steps, step)(task)
+            outcome = getattr(steps, step)(task)
         except FacialScoreError as error:
             outcome = Outcome("failed", str(error))
         except Exception as error:

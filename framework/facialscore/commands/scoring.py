@@ -3,14 +3,14 @@
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
-from ..batch.metadata import some
+from ..batch.metadata import plain_facts, some
 from ..batch.running import run
 from ..batch.tasks import Plan, plan
 from ..errors import FacialScoreError, warn
@@ -83,22 +83,23 @@ def score(
         _check_folder(target)
         work = plan([path] if path else source, recipe, metadata, target, again)
         work.tasks[:] = [evolve(task, metadata=task.metadata | whose) for task in work.tasks]
-        _check_report(report, work.files + work.strays, target)
+        _check_report(report, work.files, target)
         result = _score_study(work, target, jobs, scheduler)
     else:
         from ..pipeline.scores import score_one
 
         read, name = [*recipe.files, *([path] if path else [])], None
+        folder = target if target and (target.is_dir() or str(output)[-1] in "/\\") else None
         if metadata is not None and not isinstance(metadata, Mapping):
             if not path:
                 raise FacialScoreError("An array has no name to look up. Give metadata as a dict.")
-            (task,), _, read = plan([path], recipe, metadata, whole_study=False)
+            (task,), _, read = plan([path], recipe, metadata, folder, whole_study=False)
             recipe, metadata = task.recipe, task.metadata
-        if target and path and (target.is_dir() or str(output).endswith(("/", os.sep))):
+        if folder and path:
             name = recording_name(path)
-            target /= name + SCORE_SUFFIX
+            target = folder / f"{name}{SCORE_SUFFIX}"
         _check_report(report, read, target)
-        described = dict(metadata or {}) | whose
+        described = plain_facts(metadata) | whose
         result = score_one(source, recipe, target, recording=name, metadata=described, again=again)
     if report:
         from .reporting import report as draw
@@ -124,29 +125,24 @@ def _check_report(report: StrPath | None, inputs: list[Path], output: Path | Non
         )
     if output and path.resolve() == output.resolve():
         raise FacialScoreError(f"The report and the score are both {path}. Choose another name.")
-    check_output(path, inputs if path.suffix.lower() == ".csv" else ())
+    check_output(path, inputs)
 
 
 def _score_study(
     work: Plan, folder: Path | None, jobs: int | None, scheduler: str | None
 ) -> "Study":
     began = time.time()
-    try:
-        tally = run(work, "score", "Scoring", jobs, scheduler)
-    except KeyboardInterrupt:
-        if folder:
-            _tidy(work, folder, time.time())
-        raise
-    if folder and (others := _tidy(work, folder, began)):
-        warn(f"{folder} also holds scores that are not of these inputs: {some(others)}.")
+    tally = run(work, "score", "Scoring", jobs, scheduler)
+    if folder and (others := _tidy(folder, tally.values, began)):
+        warn(f"{folder} also holds scores that this run did not make or keep: {some(others)}.")
     from ..batch.results import ScoredStudy
 
     return ScoredStudy(tally, folder)
 
 
-def _tidy(work: Plan, folder: Path, before: float) -> list[str]:
-    """Delete what killed workers had half written, and find the scores of no task."""
-    own = {folder / f"{task.input.name}{SCORE_SUFFIX}" for task in work.tasks}
+def _tidy(folder: Path, recordings: Iterable[str], before: float) -> list[str]:
+    """Delete what a killed run had half written, and find the scores of other recordings."""
+    own = {folder / f"{name}{SCORE_SUFFIX}" for name in recordings}
     others = []
     for path in (path for place in {each.parent for each in own} for path in place.glob("*")):
         if path.name.endswith(SCORE_SUFFIX) and path not in own:

@@ -1,0 +1,187 @@
+"""Which files of a folder are scored, under what names, and with what metadata."""
+
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import polars as pl
+import pytest
+
+import facialscore
+from facialscore import FacialScoreError, FacialScoreWarning
+from facialscore.batch.tasks import plan
+from facialscore.commands.recipe import Recipe
+
+from .conftest import clip, contents
+
+
+def test_an_untidy_folder_is_scored_in_place_and_again(cli, tmp_path):
+    for name, first in (("s1/a.csv", 210), ("s2/a.csv", 30), ("b.csv", 300)):
+        clip(tmp_path / name, first)
+    (tmp_path / "cut.csv").write_text(clip(tmp_path / "cut.csv").read_text()[:-900])
+    (tmp_path / "bad.mp4").write_text("not a video")
+    (tmp_path / "empty.csv").touch()
+    (tmp_path / "b.txt").write_text("The lamp was moved.")
+    (tmp_path / "labels.csv").write_text("recording,label\nb,posed\n")
+    score = facialscore.score(tmp_path / "b.csv", tmp_path / "old.score.json")
+    facialscore.export(score, tmp_path / "b.eaf")
+    for name in ("curves.csv", "curves.parquet", "events.csv"):
+        facialscore.export(score, tmp_path / name, what=name.split(".")[0])
+
+    done = cli("score", ".", "-o", "out", "--jobs", 2, cwd=tmp_path)
+    assert done.returncode == 1
+    assert "Scored 4 recordings. Passed over 7 other files" in done.stderr
+    assert "2 failed: bad.mp4, empty.csv" in done.stderr
+    assert "The last row of cut.csv is incomplete" in done.stderr
+    study = facialscore.load(tmp_path / "out")
+    assert study.recordings == ["b", "cut", "s1/a", "s2/a"]
+    assert "smile" in study["s1/a"].events["label"]
+    assert "smile" not in study["s2/a"].events["label"]
+
+    first = contents(tmp_path / "out")
+    for name in ("bad.mp4", "empty.csv"):
+        (tmp_path / name).unlink()
+    done = cli("score", ".", "-o", "out", "--jobs", 1, "--again", cwd=tmp_path)
+    assert done.returncode == 0
+    assert "Scored 4 recordings." in done.stderr
+    assert contents(tmp_path / "out") == first
+
+
+def test_only_what_is_stale_is_redone(tmp_path):
+    folder, out = tmp_path / "in", tmp_path / "out"
+    for name in "abc":
+        clip(folder / f"{name}.csv")
+    facialscore.score(folder, out, jobs=1)
+    clip(folder / "b.csv", first=30)
+    (out / "c.score.json").unlink()
+    study = facialscore.score(folder, out, jobs=1)
+    assert study.summary == "Scored 2 recordings. Kept 1 that was up to date."
+    assert "headers" not in vars(study)  # nothing is in memory yet
+    assert study.query("find s = mouth.smile")["recording"].to_list() == ["a", "c"]
+    (folder / "c.csv").unlink()
+    with pytest.warns(FacialScoreWarning, match="not make or keep: c.score.json"):
+        study = facialscore.score(folder, out, options={"modes": 2}, jobs=1)
+    assert study.summary == "Scored 2 recordings."
+
+
+def names(*sources):
+    return {task.input.name: task.input.path.name for task in plan(sources, Recipe()).tasks}
+
+
+def test_equal_names_are_told_apart(tmp_path):
+    for name in ("day1/a.csv", "day2/a.csv", "day2/b.csv"):
+        clip(tmp_path / name)
+    assert list(names(tmp_path / "day1", tmp_path / "day2")) == ["day1/a", "day2/a", "b"]
+    assert list(names(tmp_path / "day1", tmp_path / "day1" / "a.csv")) == ["a"]
+    for name in ("b.mp4", "b.track.npz", "out/b.mp4.track.npz", "out/b.mp4.score.json"):
+        (path := tmp_path / "day2" / name).parent.mkdir(exist_ok=True)
+        path.write_text("...")
+    with pytest.warns(FacialScoreWarning, match="only in extension"):
+        assert names(tmp_path / "day2") == {"a": "a.csv", "b.csv": "b.csv", "b.mp4": "b.mp4"}
+
+
+def test_a_later_folder_does_not_replace_an_equal_name(tmp_path):
+    facialscore.score(clip(tmp_path / "day1/a.csv"), f"{tmp_path}/out/")
+    before = contents(tmp_path / "out")
+    with pytest.raises(FacialScoreError, match="which has the same name"):
+        facialscore.score(clip(tmp_path / "day2/a.csv", first=30), tmp_path / "out")
+    assert contents(tmp_path / "out") == before
+
+
+def test_a_kept_track_spares_tracking(cli, probe, blank_video, tmp_path):
+    (env, notes), folder = probe, tmp_path / "videos"
+    folder.mkdir()
+    shutil.copy(blank_video, folder / "a.mp4")
+
+    def trackings(*more):
+        done = cli(*more, "--tracker", "probe", env=env, cwd=folder)
+        assert done.returncode == 0, done.stderr
+        return len((notes / "tracked").read_text().split())
+
+    assert trackings("fit", ".", "-o", "study.modes.json", "--tracks", "out") == 1
+    assert trackings("score", ".", "-o", "out", "--model", "study.modes.json") == 1
+    assert facialscore.load(folder / "out").recordings == ["a"]
+    assert trackings("score", "a.mp4", "-o", "out", "--mirrored") == 1
+    assert trackings("score", "a.mp4", "-o", "out", "--face", "0") == 2
+    assert trackings("compare", "a.mp4", "--segmenter", "lds,probe") == 3
+
+
+def test_a_table_gives_metadata_and_neutrals(tmp_path):
+    clip(tmp_path / "in/rest.csv", first=0, frames=40)
+    clip(tmp_path / "in/sub/held.csv", first=245, frames=25)  # all of it within a smile
+    clip(tmp_path / "in/own.csv")
+    (table := tmp_path / "in/table.csv").write_text(
+        "\ufeffOur study\nRecording;Subject;age;neutral\n"
+        "rest.csv;007;31;\nsub\\held;007;31;rest\nown;8;NA;7-7.4\n"
+    )
+    study = facialscore.score(tmp_path / "in", metadata=table, jobs=2)
+    held, rest = study["sub/held"], study["rest"]
+    assert held.metadata == {"subject": "007", "age": 31}
+    assert held.tiers["mouth"].subject == "007"
+    assert held.tiers["mouth"].neutral.levels == rest.tiers["mouth"].neutral.levels
+    assert "smile" in held.events["label"]
+    sources = [each.tiers["mouth"].neutral.source for each in (rest, held, study["own"])]
+    assert sources == ["estimated", "recording", "given"]
+    alone = facialscore.score(tmp_path / "in/own.csv", metadata=table)
+    assert (alone.metadata, alone.tiers["mouth"].neutral.source) == ({"subject": "8"}, "given")
+
+
+def test_a_changed_neutral_makes_its_borrowers_stale(tmp_path):
+    for name in ("rest", "talk", "other"):
+        clip(tmp_path / f"in/{name}.csv")
+    table = pd.DataFrame({"recording": ["rest", "talk", "other"], "subject": ["a", "a", "b"]})
+    table["neutral"] = ["rest", None, None]
+    facialscore.score(tmp_path / "in", tmp_path / "out", metadata=table, jobs=1)
+    clip(tmp_path / "in/rest.csv", first=0)
+    study = facialscore.score(tmp_path / "in", tmp_path / "out", metadata=table, jobs=1)
+    assert study.summary.startswith("Scored 2 recordings. Kept 1")
+    (tmp_path / "in/rest.csv").write_text("")
+    with pytest.warns(FacialScoreWarning, match="Left out|also holds"):
+        study = facialscore.score(tmp_path / "in", tmp_path / "out", metadata=table, jobs=1)
+    assert "neutral is from rest" in study.failed[tmp_path / "in/talk.csv"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"file": ["a"]}, "no column `recording`"),
+        ({"recording": ["a", "a"], "subject": ["1", "2"]}, "two values of subject"),
+        ({"recording": ["aa"]}, "Did you mean 'a'"),
+        ({"recording": ["c"]}, "may be 'x/c' or 'y/c'"),
+        ({"recording": ["a"], "neutral": ["bb"]}, "Did you mean 'b'"),
+        ({"recording": ["a"], "neutral": ["2-1"]}, "no span of seconds"),
+        ({"recording": ["a", "b"], "neutral": ["b", "a"]}, "from each other"),
+    ],
+)
+def test_a_faulty_table_is_refused_before_any_work(tmp_path, columns, message):
+    for name in ("a", "b", "x/c", "y/c"):
+        clip(tmp_path / f"{name}.csv")
+    with pytest.raises(FacialScoreError, match=message):
+        facialscore.score(tmp_path, tmp_path / "out", metadata=pl.DataFrame(columns))
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(
+    ("output", "how", "message"),
+    [
+        ("out", {"report": "sheet.doc"}, "does not say what to draw"),
+        ("out", {"report": "a.csv"}, "would replace an input"),
+        ("out", {"jobs": 0}, "from 1"),
+        ("out.score.json", {}, "need a folder"),
+    ],
+)
+def test_a_faulty_request_is_refused_before_any_work(tmp_path, monkeypatch, output, how, message):
+    monkeypatch.chdir(clip(tmp_path / "a.csv").parent)
+    with pytest.raises(FacialScoreError, match=message):
+        facialscore.score(".", output, **how)
+    assert list(contents(tmp_path)) == ["a.csv"]
+
+
+def test_a_script_needs_no_main_guard(tmp_path):
+    for name in "ab":
+        clip(tmp_path / f"in/{name}.csv")
+    script = "import facialscore\nprint('once')\nprint(facialscore.score('in', jobs=2).recordings)"
+    (tmp_path / "script.py").write_text(script)
+    done = subprocess.run([sys.executable, "script.py"], cwd=tmp_path, capture_output=True)
+    assert (done.stdout.decode().splitlines(), done.stderr) == (["once", "['a', 'b']"], b"")
