@@ -1,8 +1,5 @@
 """The spectral segmenter, as users meet it."""
 
-import re
-from pathlib import Path
-
 import cv2
 import numpy as np
 import polars as pl
@@ -156,9 +153,7 @@ def test_a_videos_appearance_is_kept_in_its_track(data, tmp_path):
     assert spectral(tmp_path / "smile.track.npz").mode_runs.equals(score.mode_runs)
 
 
-def test_the_manuals_layout_clusters_the_whole_face(tmp_path):
-    page = (Path(__file__).parents[2] / "docs" / "spectral.md").read_text()
-    (layout := tmp_path / "face.toml").write_text(re.search(r"```toml\n(.*?)```", page, re.S)[1])
-    score = facialscore.score(FACE_TRACK.points, fps=30, layout=layout, segmenter="spectral")
+def test_the_whole_face_is_clustered():
+    score = facialscore.score(FACE_TRACK, parts="face", segmenter="spectral")
     rest, smile, opened, raised, *again = modes_at(score, "face", 1, 3, 7, 18, 11, 15)
     assert len({rest, smile, opened, raised}) == 4 and again == [smile, opened]

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..tracking.layout import Layout
-from .vocabulary import kind_of
+from .vocabulary import WHOLE, kind_of
 
 # A measure is a weighted sum of coordinates: {(axis, point): weight}.
 Measure = dict[tuple[int, int], float]
@@ -49,6 +49,8 @@ def measures_of(part: str, layout: Layout) -> dict[str, Measure]:
 
 
 def points_of(part: str, layout: Layout) -> list[int]:
+    if part == WHOLE and part not in layout.parts:
+        return list(dict.fromkeys(point for own in layout.parts.values() for point in own))
     return layout.parts.get(part) or layout.roles.get(f"mouth.{part}", [])
 
 

@@ -16,7 +16,7 @@ from .part import Part
 from .pose import Face, remove_pose
 from .pose_effects import remove_pose_effect
 from .timeline import Timeline, restore_missing
-from .vocabulary import ACTIONS, CORNERS, OTHER_PART, kind_of, signal_action
+from .vocabulary import ACTIONS, CORNERS, OTHER_PART, WHOLE, kind_of, signal_action
 
 # Degrees of head turn beyond which a tracker only guesses at a part.
 _FAR_SIDE_YAW, _YAW, _PITCH = 45, 60, 50
@@ -53,7 +53,8 @@ def divide(track: Track, names: Sequence[str], mirrored: bool) -> tuple[list[Par
         head = _head(face, Timeline(times, face.found, step))
         rotation = np.stack([channel.smooth for channel in head.channels[:3]])
         drag = possible_drag(face, head.timeline)
-        offered = [*face.layout.parts, *(c for c in CORNERS if points_of(c, face.layout))]
+        extra = [name for name in (*CORNERS, WHOLE) if points_of(name, face.layout)]
+        offered = dict.fromkeys([*face.layout.parts, *extra])
         for name in names:
             if name not in (*offered, "head"):
                 raise unknown_name("part", name, (*offered, "head"))

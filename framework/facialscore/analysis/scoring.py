@@ -140,7 +140,7 @@ def _noticed(channel: Channel, cut: Segmentation) -> tuple[Ints, Ints]:
 def _modes(cut: Segmentation, segmenter: str) -> Modes:
     parameters = {name: np.asarray(each).tolist() for name, each in cut.parameters.items()}
     merges, leaves = np.asarray(cut.dendrogram).tolist(), np.asarray(cut.leaves).tolist()
-    return Modes(segmenter, int(cut.modes.max()) + 1, parameters, merges, leaves)
+    return Modes(segmenter, max(cut.count, int(cut.modes.max()) + 1), parameters, merges, leaves)
 
 
 def _tier(part: Part, track: Track, rest: Rest, modes: Modes) -> Tier:

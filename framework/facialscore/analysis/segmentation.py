@@ -21,6 +21,7 @@ class Segmentation:
     parameters: dict[str, Any] = field(factory=dict)
     dendrogram: Floats = field(factory=lambda: np.empty((0, 4)))
     leaves: Ints = field(factory=lambda: np.empty(0, int))
+    count: int = 0  # the number of modes, where a model has more than occur here
 
     @classmethod
     def from_frames(cls, modes: Ints, **models: Any) -> "Segmentation":

@@ -10,6 +10,7 @@ from attrs import evolve, frozen
 FACE_UNIT = "eye distances"
 PARTS = ("mouth", "nose", "left_eye", "right_eye", "left_brow", "right_brow", "head")
 CORNERS = ("left_corner", "right_corner")
+WHOLE = "face"  # all parts together
 HEAD_UNITS = {"forward": "percent", "x": FACE_UNIT, "y": FACE_UNIT}  # the others are degrees
 
 

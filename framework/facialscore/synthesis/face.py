@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from ..analysis.template import complete, mirror
+from ..analysis.vocabulary import CORNERS, WHOLE
 from ..arrays import Bools, Floats
 from ..errors import FacialScoreError, unknown_name
 from ..model.score import Score
@@ -57,7 +58,7 @@ def _layout_of(score: Score) -> Layout:
     shapes = {
         tier.name: tier.neutral.shape
         for tier in score.tiers.values()
-        if tier.neutral and tier.neutral.shape and not tier.name.endswith("_corner")
+        if tier.neutral and tier.neutral.shape and tier.name not in (*CORNERS, WHOLE)
     }
     if not shapes or "head.yaw" not in score.curves:
         raise FacialScoreError(

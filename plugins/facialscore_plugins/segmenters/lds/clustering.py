@@ -32,16 +32,17 @@ class Tree(NamedTuple):
         """The merges to undo for `count` clusters."""
         return range(len(self.sums) - count + 1, len(self.sums))
 
-    def natural(self, identify: Identify, least: float, noise: float) -> set[int]:
+    def natural(self, identify: Identify, rest: Floats, least: float, noise: float) -> set[int]:
         """The merges that joined different kinds of motion, from the root down.
 
-        Two clusters differ in kind if they are about as far from each other as from the longest
-        still pose. So a squint parts from rest although blinks differ far more among themselves.
+        Two clusters differ in kind if they are about as far from each other as from staying at
+        `rest`. So a squint parts from rest although blinks differ far more among themselves.
         Their distance must also exceed `least`, and be more than jitter of deviation `noise` gives.
         """
         leaves, frames = len(self.merges) + 1, counts(self.sums)
-        means, forms = _per_frame(self.sums), error_forms(identify(self.sums))
-        from_rest = distances(means, forms, np.array([frames[:leaves].argmax()]))[0]
+        still = np.concatenate([rest, [1], rest])
+        sums = np.concatenate([self.sums, [np.outer(still, still)]])
+        from_rest = distances(_per_frame(sums), error_forms(identify(sums)), slice(-1, None))[0]
         children, apart = self.merges[:, :2].astype(int), self.merges[:, 2]
         evidence = apart / (1 / frames[children]).sum(1)
         distinct = apart > np.maximum(_DISTINCT * from_rest[children].max(1), least)

@@ -40,8 +40,8 @@ def segment(part: Part, options: Options) -> Segmentation:
     if not len(sums):
         return Segmentation([0], [0])
     scale = Scale(part.fps, part.noise, part.smallest)
-    modes, tree, leaves = cluster(sums, scale, options)
     mean, directions = part.components
+    modes, tree, leaves = cluster(sums, (part.neutral - mean) @ directions, scale, options)
     models = describe(pooled(sums, modes), scale.identifier(options))
     models |= {"mean": mean, "directions": directions}
     return Segmentation(starts, modes, models, tree.merges, leaves)
@@ -59,7 +59,7 @@ def pieces(part: Part, signal: Floats, options: Options) -> tuple[Ints, Floats]:
     return np.append(0, starts[seen][1:]), sums[seen]
 
 
-def cluster(sums: Floats, scale: Scale, options: Options) -> tuple[Ints, Tree, Ints]:
+def cluster(sums: Floats, rest: Floats, scale: Scale, options: Options) -> tuple[Ints, Tree, Ints]:
     """Each piece's mode, the commonest first; the dendrogram; and the mode of each leaf."""
     identify = scale.identifier(options)
     sample = representatives(sums, 1 - scale.settling, max(options.sample, options.modes or 0))
@@ -67,8 +67,8 @@ def cluster(sums: Floats, scale: Scale, options: Options) -> tuple[Ints, Tree, I
     if options.modes:
         leaves = tree.cut(tree.last(options.modes))
     else:
-        least = (scale.settling * scale.smallest) ** 2
-        leaves = tree.cut(tree.natural(identify, least, scale.noise))
+        least = (2 * scale.settling * scale.smallest) ** 2
+        leaves = tree.cut(tree.natural(identify, rest, least, scale.noise))
     modes = best_predictors(sums, identify(pooled(sums[sample], leaves)))
     modes[sample] = leaves
     rank = np.argsort(np.argsort(-np.bincount(modes, counts(sums)), kind="stable"))

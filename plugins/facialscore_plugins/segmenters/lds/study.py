@@ -45,7 +45,7 @@ def learn(summaries: list[Arrays], options: Options) -> Arrays:
     )
     if not len(sums):  # never seen in two frames running: one mode, at rest
         sums = np.diag(np.eye(2 * d + 1)[d])[None]
-    modes, tree, leaves = cluster(sums, scale, options)
+    modes, tree, leaves = cluster(sums, np.zeros(d), scale, options)
     for _ in range(_ROUNDS):  # the sample that was clustered is a small part of a study
         better = best_predictors(sums, scale.identifier(options)(pooled(sums, modes)))
         if len(np.unique(better)) <= modes.max():
@@ -69,7 +69,7 @@ def apply(part: Part, model: Arrays, options: Options) -> Segmentation:
     starts, sums = pieces(part, (part.vectors - part.neutral) @ directions, options)
     modes = best_predictors(sums, identify(own)) if len(sums) else np.zeros(1, int)
     models = describe(own, identify) | {"mean": part.neutral, "directions": directions}
-    return Segmentation(starts, modes, models, model["dendrogram"], model["leaves"])
+    return Segmentation(starts, modes, models, model["dendrogram"], model["leaves"], len(own))
 
 
 def _carried(sums: Floats, affine: Floats, stride: float) -> Floats:

@@ -45,7 +45,8 @@ def _cut(part: Part, poses: Poses, model: Arrays, options: Options) -> Segmentat
         starts = np.union1d(starts, (first + last + 1)[uncut] // 2)
     sigmas = model["sigmas"][: 1 + (poses.rows.shape[1] > len(part.neutral))]
     prototypes = part.neutral + model["means"][:, : len(part.neutral)]
-    return Segmentation(starts, modes[starts], {"prototypes": prototypes, "sigmas": sigmas})
+    parameters = {"prototypes": prototypes, "sigmas": sigmas}
+    return Segmentation(starts, modes[starts], parameters, count=len(prototypes))
 
 
 def _frame_modes(part: Part, poses: Poses, model: Arrays, options: Options) -> Ints:
