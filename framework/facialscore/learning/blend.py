@@ -18,7 +18,7 @@ _SAMPLES_A_LEAF = 500  # leaves grow by one sample for so many, which bounds a m
 
 
 class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """The mean of two opinions that each take all classes to be equally likely.
+    """A blend of two opinions that each take all classes to be equally likely.
 
     They are a ridge logistic regression and a forest of extremely randomised trees. In both, a
     feature counts more the more of its variance the classes explain, and less the more others
@@ -34,7 +34,7 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         table, y = validate_data(self, X, y, dtype=float, ensure_all_finite="allow-nan")
         check_classification_targets(y)
         self.classes_, classes = np.unique(y, return_inverse=True)
-        self.medians_ = np.ma.median(np.ma.masked_invalid(table), axis=0).filled(0)
+        self.medians_ = np.nanmedian(np.where(np.isnan(table).all(axis=0), 0, table), axis=0)
         filled = np.where(np.isnan(table), self.medians_, table)
         self.centres_, spread = filled.mean(axis=0), filled.std(axis=0)
         self.scales_ = np.where(spread > 1e-9 * np.abs(self.centres_), spread, np.inf)
@@ -42,14 +42,17 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         telling, repeats = _telling(table, classes)
         linear = self._fit_regression(table, classes, telling / repeats**0.25)
         trees = self._fit_forest(table, classes, telling / repeats**0.5)
-        self.feature_importances_ = (linear + trees) / 2
+        # The regression's: one plane parts two noisy classes well, but many classes need boxes.
+        self.say_ = 1 / len(self.classes_)
+        self.feature_importances_ = self.say_ * linear + (1 - self.say_) * trees
         return self
 
     def predict_proba(self, X: Any) -> Floats:  # noqa: N803
         check_is_fitted(self)
         table = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", reset=False)
         table = self._standardised(table)
-        return (softmax(table @ self.weights_.T + self.biases_, axis=1) + self._votes(table)) / 2
+        linear = softmax(table @ self.weights_.T + self.biases_, axis=1)
+        return self.say_ * linear + (1 - self.say_) * self._votes(table)
 
     def predict(self, X: Any) -> Any:  # noqa: N803
         best = self.predict_proba(X).argmax(axis=1)
@@ -92,7 +95,7 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.splits_ = drawn[np.hstack([tree.feature for tree in trees]).clip(0)]
         self.thresholds_ = np.hstack([tree.threshold for tree in trees])
         self.shares_ = np.vstack([tree.value[:, 0] for tree in trees]) / np.bincount(classes)
-        return np.bincount(drawn, forest.feature_importances_, len(relevance))
+        return np.bincount(drawn, forest.feature_importances_, len(relevance)).astype(float)
 
     def _votes(self, table: Floats) -> Floats:
         rows, nodes = np.arange(len(table))[:, None], np.tile(self.roots_, (len(table), 1))

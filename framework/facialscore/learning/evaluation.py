@@ -100,7 +100,7 @@ def _folds(labels: Any, groups: Any) -> Any:
 
 def _importance(learner: Any, table: Floats, labels: Any) -> Floats:
     """The learner's own, if it says; else how far each feature alone tells the classes apart."""
-    own = getattr(learner, "feature_importances_", None)
+    own = getattr(learner, "feature_importances_", ())
     if np.shape(own) == table.shape[1:]:
         return np.asarray(own)
     known = np.ma.masked_invalid(table)

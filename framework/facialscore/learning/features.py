@@ -70,6 +70,8 @@ class Chosen:
 
     def predict(self, learner: Any, table: Floats) -> tuple[Any, Floats]:
         """Each row's label, and its probability; NaN if the learner has none."""
+        if not len(table):
+            return np.zeros(0, str), np.zeros(0)
         with self._blamed("to predict"):
             labels = np.asarray(learner.predict(table))
             if labels.shape != (len(table),) or not np.isin(labels, learner.classes_).all():

@@ -43,7 +43,7 @@ class Evaluation:
     predictions: pl.DataFrame
 
     def to_dict(self) -> dict[str, Any]:
-        plain = asdict(self, recurse=False) | {"samples": len(self.predictions)}
+        plain: dict[str, Any] = {"samples": len(self.predictions)} | asdict(self, recurse=False)
         for name in ("accuracy", "balanced_accuracy"):
             value, low, high, chance = plain[name]
             prefix = name.removesuffix("accuracy")

@@ -8,6 +8,7 @@ as its examples' features, and learns from them again when it is opened.
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
+from zipfile import ZIP_DEFLATED
 
 import numpy as np
 import polars as pl
@@ -63,7 +64,8 @@ class Model:
             chosen = Chosen(content["classifier"]["name"], content["classifier"]["options"])
             if "learnt" in content:
                 learner = Blend()
-                vars(learner).update({k: v for k, v in content["learnt"].items() if k[-1] == "_"})
+                for name, value in content["learnt"].items():
+                    setattr(learner, name, value)
             else:
                 learner = chosen.fit(**content["examples"])
             learner.predict(np.zeros((1, len(content["features"]))))
@@ -74,8 +76,6 @@ class Model:
         return cls(chosen, learner, content, [path])
 
     def save(self, path: StrPath) -> None:
-        from zipfile import ZIP_DEFLATED
-
         import skops.io
 
         with writing(path, self.inputs) as scratch:
@@ -87,10 +87,8 @@ class Model:
 
     def label(self, samples: Sequence[Sample]) -> pl.DataFrame:
         """Each sample's `recording`, `label`, `probability`, `begin`, `end` and `event`."""
-        labels, probability = np.zeros(0, str), np.zeros(0)
-        if samples:
-            table = self.chosen.table(samples, self.content["features"].tolist())[1]
-            labels, probability = self.chosen.predict(self.learner, table)
+        table = self.chosen.table(samples, self.content["features"].tolist())[1]
+        labels, probability = self.chosen.predict(self.learner, table)
         return places(samples).select(
             "recording",
             pl.Series("label", labels.tolist(), pl.String),

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
-from statistics import median
+from math import isfinite
+from statistics import fmean, median
 from typing import NamedTuple
 
 import numpy as np
@@ -17,27 +18,25 @@ _MOST_TIERS = 12  # pairs of tiers grow with the square
 
 
 class Table(NamedTuple):
-    """One structure's anchors, in order of their middles. A column may have several sides."""
+    """One structure's anchors, in order of their middles. Two sides may share a name."""
 
     middles: Floats
     values: Floats
-    columns: dict[str, list[int]]
+    names: list[str]
 
 
 def lag_features(sample: Sample, mirror: bool) -> Features:
     """The median of each difference over the sample's anchors, and how often a part stays out."""
-    features: Features = {}
+    pooled: dict[str, list[float]] = defaultdict(list)
     tables = _tables(sample.study or Study([sample.score]), mirror)
-    for middles, values, columns in tables[sample.score]:
+    for middles, values, names in tables[sample.score]:
         first, last = middles.searchsorted(sample.begin), middles.searchsorted(sample.end, "right")
-        own = values[first:last].T.tolist()
-        for name, sides in columns.items():
-            known = [value for side in sides for value in own[side] if value == value]
-            if name.startswith("lag"):
-                features[name] = median(known) if known else None
-            else:
-                features[name] = sum(known) / max(len(known), 1)
-    return features
+        for name, column in zip(names, values[first:last].T.tolist(), strict=True):
+            pooled[name] += filter(isfinite, column)
+    return {
+        name: (median(known) if known else None) if name.startswith("lag") else fmean(known or [0])
+        for name, known in pooled.items()
+    }
 
 
 @lru_cache(maxsize=1)
@@ -68,18 +67,21 @@ def _structures(study: Study) -> Iterator[dict[str, tuple[str, str]]]:
     if smiling[1:] and smiling[0][0] == "mouth":
         for phase in ("onset", "offset"):
             yield {".".join([*w, phase]): (w[0], " ".join(["", *w[1:], phase])) for w in smiling}
-    names = sorted(tiers, key=lambda name: (not tiers[name].tracked, spoken(name, True), name))
-    parts = [
-        (f"{quote(name)}.onset", (name, " onset")) if name in phased else (quote(name), (name, ""))
-        for name in names[:_MOST_TIERS]
-    ]
-    for first in range(len(parts) - 1):
-        yield dict(parts[first:])
+    ranks = {name: (not tier.tracked, spoken(name, True)) for name, tier in tiers.items()}
+    names = sorted(sorted(tiers), key=ranks.__getitem__)[:_MOST_TIERS]
+    phases = {name: ["onset"] * (name in phased) for name in names}
+    for anchor in names:
+        # Each pair once; but a part's two sides each anchor the other, as in a mirror.
+        if later := [name for name in names if name != anchor and ranks[name] >= ranks[anchor]]:
+            yield {
+                ".".join([quote(name), *phases[name]]): (name, " ".join(["", *phases[name]]))
+                for name in [anchor, *later]
+            }
 
 
 def _columns(
     structure: Structure, parts: list[tuple[str, str]], mirror: bool
-) -> tuple[Floats, dict[str, list[int]]]:
+) -> tuple[Floats, list[str]]:
     """The differences between the anchor and each partner, and whether that partner is absent."""
     spelled = (spoken(tier, mirror) + rest for tier, rest in parts)
     words = dict(zip(structure.parts, spelled, strict=True))
@@ -96,7 +98,5 @@ def _columns(
     for partner, absent in zip(partners, structure.absent.T[1:], strict=True):
         other = "the other side's" if words[partner] == words[anchor] else words[partner]
         found.append((f"share of {words[anchor]}s without {other}", absent))
-    columns = defaultdict(list)
-    for number, (name, _) in enumerate(found):
-        columns[name].append(number)
-    return np.column_stack([values for _, values in found]).astype(float), columns
+    names, columns = zip(*found, strict=True)
+    return np.column_stack(columns).astype(float), list(names)

@@ -11,7 +11,7 @@ from facialscore import Floats
 from .traces import STEP, Traces
 from .words import Features
 
-_SLOWEST = 5.0  # floors a second; jitter stays below it
+_SLOWEST = 3.0  # floors a second; anything slower is drift
 _CLEAR = 3.0  # floors; a smaller excursion has no shape to speak of
 _SMILE = "mouth width"
 _POSES = (_SMILE, "mouth opening", "mouth corner lift", "eye aperture")
@@ -20,13 +20,14 @@ _POSES = (_SMILE, "mouth opening", "mouth corner lift", "eye aperture")
 def curve_features(traces: Traces) -> Features:
     if not traces.names:
         return {}
-    speeds = _beyond(traces.speeds, _SLOWEST)
+    speeds = _speeds(traces.levels)
     features = _sizes(traces, speeds)
     for name, levels, own in zip(traces.names, traces.levels, speeds, strict=True):
         features |= _course(name, levels, own)
-    for name, (left, right) in traces.sides.items():
-        gap, size = _beyond(np.abs(left - right).max(), 1), np.abs([left, right]).max()
-        features[f"{name}: difference between the sides, for its size"] = gap / max(size, _CLEAR)
+    for name, sides in traces.sides.items():
+        larger = np.abs(sides).max(axis=0)
+        gap = _mean(np.abs(sides[0] - sides[1]), _beyond(larger, _CLEAR)) / max(larger.max(), 1)
+        features[f"{name}: difference between the sides, for its size"] = float(gap)
     features |= _proportions(traces)
     if _SMILE in traces.names:
         features |= _with_smile(traces, speeds)
@@ -38,6 +39,15 @@ def _beyond(values: Floats, floor: float) -> Floats:
     return values - np.clip(values, -floor, floor)
 
 
+def _speeds(levels: Floats) -> Floats:
+    """In floors a second. Jitter is quick but goes nowhere, so only clear strokes count."""
+    steps = np.gradient(levels, axis=1)
+    turns = np.diff(np.sign(steps), axis=1, prepend=np.nan) != 0
+    strokes = turns.cumsum()
+    travels = np.abs(np.bincount(strokes, steps.ravel()))[strokes].reshape(steps.shape)
+    return _beyond(steps / STEP, _SLOWEST) * np.clip(travels + 1 - _CLEAR, 0, 1)
+
+
 def _mean(values: Floats, weights: Floats) -> Floats:
     """Along time; zero where nothing weighs."""
     return (values * weights).sum(axis=-1) / np.maximum(weights.sum(axis=-1), 1e-9)
@@ -47,12 +57,17 @@ def _sizes(traces: Traces, speeds: Floats) -> Features:
     levels = _beyond(traces.levels, 1)
     active = np.clip(np.abs(levels).max(axis=0) - _CLEAR, 0, _CLEAR)
     change = _beyond(traces.levels - traces.levels[:, [0, -1]].mean(axis=1, keepdims=True), 1)
+    # A clip usually starts at rest, even where its neutral was misjudged.
+    since = traces.levels - traces.levels[:, :1]
+    away = np.clip(np.abs(since).max(axis=0) - 2, 0, 1)
     columns = {
         "highest above neutral": levels.max(axis=1).clip(0),
         "lowest below neutral": -levels.min(axis=1).clip(None, 0),
         "range": np.ptp(levels, axis=1),
         "level while the face moves": _mean(levels, active),
         "level against its first and last": _mean(change, np.abs(change)),
+        "level against its first": _mean(since, away),
+        "distance from its first level": np.sqrt(_mean(_beyond(since, 1) ** 2, away)),
         "mean speed while the face moves": _mean(np.abs(speeds), active),
         "fastest rise": speeds.max(axis=1).clip(0),
         "fastest fall": -speeds.min(axis=1).clip(None, 0),
@@ -69,9 +84,9 @@ def _proportions(traces: Traces) -> Features:
 
     People make the same gesture large or small, in much the same proportions.
     """
-    ranges = _beyond(np.ptp(traces.levels, axis=1), 1)
+    ranges = _beyond(np.ptp(traces.levels, axis=1), 2)
     of_head = np.array([name.startswith("head ") for name in traces.names])
-    shares = ranges / max(np.linalg.norm(ranges), _CLEAR)
+    shares = ranges / max(float(np.linalg.norm(ranges)), _CLEAR)
     return {
         "head: range of all its curves": np.arcsinh(np.linalg.norm(ranges[of_head])),
         "face: range of all its curves": np.arcsinh(np.linalg.norm(ranges[~of_head])),

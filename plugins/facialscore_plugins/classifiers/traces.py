@@ -33,11 +33,6 @@ class Traces:
     sides: dict[str, Floats]  # of each curve that has two: (2, steps)
     unseen: list[str]  # their levels are zero
 
-    @property
-    def speeds(self) -> Floats:
-        """In floors a second."""
-        return np.gradient(self.levels, STEP, axis=1)
-
 
 @frozen
 class _Known:
