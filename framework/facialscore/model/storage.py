@@ -62,7 +62,7 @@ def read_scores(paths: Sequence[Path]) -> Study:
 def read_pending(path: Path) -> Score | None:
     file = pending_path(path)
     try:
-        return _read([file]).scores[0] if has_pending(path) else None
+        return attrs.evolve(_read([file]).scores[0], inputs=()) if has_pending(path) else None
     except (FacialScoreError, FileNotFoundError):
         if file.exists():
             raise

@@ -86,7 +86,7 @@ def edited(score: Score, coder: str, remove: Iterable[Code], add: Iterable[Code]
                 f"Another tier has a column {name!r} of another kind than a coder's. Rename it in "
                 "that tier's file, and merge again."
             )
-    tables = [rows.filter(pl.Series(kept, dtype=bool)), conform(new, INTERVALS)]
+    tables = [rows.filter(pl.Series(kept, dtype=pl.Boolean)), conform(new, INTERVALS)]
     rows = pl.concat(tables, how="diagonal_relaxed").sort("tier", "begin", "end", "label")
     fps = min((tier.fps for tier in score.tiers.values() if tier.fps), default=None)
     tiers = []

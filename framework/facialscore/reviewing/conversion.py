@@ -76,9 +76,9 @@ def _sound(video: Video, output: av.container.OutputContainer) -> Generator[floa
                     graph = _steady(frame, max(container.start_time or 0, 0) / av.time_base)
                 graph.push(frame)
                 with suppress(av.BlockingIOError):
-                    while piece := graph.pull():
+                    while isinstance(piece := graph.pull(), av.AudioFrame):
                         output.mux(stream.encode(piece))
-                        yield piece.time
+                        yield piece.time or 0
 
 
 def _steady(first: av.AudioFrame, start: float) -> av.filter.Graph:

@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import IO, Any
 
 import numpy as np
+from attrs import evolve
 
 from ..commands.sources import track_of, video_of
 from ..errors import FacialScoreError
@@ -24,7 +25,8 @@ _MOST_FRAMES = 5000
 
 class Footage:
     def __init__(self, score: Score, convert: bool = False) -> None:
-        self._score, self.converts = score, convert
+        self._score = evolve(score, provenance=_scoring(score.provenance) or score.provenance)
+        self.converts = convert
         self._offset = next((tier.offset for tier in score.tiers.values() if tier.tracked), 0.0)
         self._state: dict[str, Any] = {"state": "opening"}
         self._file: IO[bytes] | None = None
@@ -99,12 +101,14 @@ class Footage:
             with _CONVERTERS:
                 times = convert(video, file, self._report)
         self._file = file
+        scale = float(self._score.provenance.get("time_scale", 1))  # of slow motion, by --fps
         return {
             "state": "ready",
             "converted": self.converts,
             "size": (video.width, video.height),
             "offset": self._offset,
-            "times": (times + self._offset).round(6),
+            "scale": scale,
+            "times": (times * scale + self._offset).round(6),
         }
 
     def _none(self, why: str) -> dict[str, Any]:
@@ -118,3 +122,14 @@ class Footage:
         if self._unwanted:
             raise InterruptedError
         self._state = {"state": "converting", "share": share}
+
+
+def _scoring(provenance: Any) -> dict[str, Any] | None:
+    """In a merged score, the provenance of the first source that was tracked."""
+    match provenance:
+        case {"video": _} | {"track": _}:
+            return provenance
+        case {"sources": [*sources]}:
+            inner = (_scoring(each.get("provenance")) for each in sources if isinstance(each, dict))
+            return next(filter(None, inner), None)
+    return None

@@ -44,7 +44,7 @@ class Groups:
         groups = found.drop("place").fill_null(0).to_dicts()
         for group in groups:
             group["guess"] = "+".join(map(str, NEAREST.get(group["label"], ())))
-        queues = []
+        queues: list[dict[str, Any]] = []
         if RARE not in found["source"] and self._study.stack("events").table.height:
             queues.append({"section": "queues", "label": RARE, "source": RARE})
         if odd := codes["odd"].sum():
@@ -73,8 +73,10 @@ class Groups:
         events, rows, runs = (
             self._study.stack(what).numbered() for what in ("events", "intervals", "mode_runs")
         )
-        tiers = (tier for each in self._study.headers for tier in each.tiers.values())
+        tiers = [tier for each in self._study.headers for tier in each.tiers.values()]
         tracked = list({tier.name for tier in tiers if tier.tracked})
+        order = pl.col("tier").cast(pl.Enum(dict.fromkeys(tier.name for tier in tiers).keys()))
+        events, runs = (each.sort(order, maintain_order=True) for each in (events, runs))
         rows = rows.filter(~pl.col("tier").is_in(tracked)).join(events, on="tier", how="anti")
         if "coder" in rows:
             rows = rows.filter(~pl.col("coder").is_not_null().any().over("tier"))

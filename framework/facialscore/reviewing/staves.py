@@ -30,19 +30,23 @@ def sheet(score: Score) -> dict[str, Any]:
 
 
 def _active(score: Score) -> Floats | None:
-    """Where the face moves or was lost. The head counts only if nothing else is tracked."""
+    """Where the face is not at rest, or was lost. Of the head, only nods and shakes count."""
     tracked = {name for name, tier in score.tiers.items() if tier.tracked}
     if not tracked:
         return None
     own = pl.col("tier").is_in(tracked - {"head"} or tracked)
-    tables = score.events.filter(own), score.intervals.filter(own, pl.col("phase") != "rest")
+    bouts = pl.col("tier").is_in(tracked) & pl.col("cycles").is_not_null()
+    tables = (
+        score.events.filter(own | bouts),
+        score.intervals.filter(own, pl.col("phase") != "rest"),
+    )
     return union(np.vstack([each.select("begin", "end").to_numpy() for each in tables]))
 
 
 def _stave(score: Score, tier: Tier) -> dict[str, Any]:
     events, intervals = score.events.filter(tier=tier.name), score.intervals.filter(tier=tier.name)
     marks = (events if tier.tracked or len(events) else intervals).sort("begin")
-    coders = intervals["coder"].drop_nulls() if "coder" in intervals else []
+    coders = intervals.get_column("coder", default=pl.Series()).drop_nulls()
     return {
         "name": tier.name,
         "family": PAIRED.get(tier.name, tier.name),

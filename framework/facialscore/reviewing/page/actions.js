@@ -13,7 +13,7 @@ function changeRow(step) {
   view.row = clamp(view.row + step, 0, view.rows.length - 1);
   const { top, height } = view.rows[view.row];
   const scroller = byId("scroller");
-  scroller.scrollTop = clamp(scroller.scrollTop, top + height - scroller.clientHeight, top);
+  scroller.scrollTop = clamp(scroller.scrollTop, top + height - scroller.clientHeight, top - (view.row ? view.rows[0].height : 0));
   view.stale = true;
 }
 

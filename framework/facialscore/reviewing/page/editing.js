@@ -2,8 +2,8 @@
 
 import { byId, clock } from "./basics.js";
 import { code, edit, selection } from "./coding.js";
-import { LabelFields, labelled, written } from "./labels.js";
-import { footage } from "./player.js";
+import { LabelFields, combined, labelled } from "./labels.js";
+import { footage, pause } from "./player.js";
 import { state, update, watch } from "./state.js";
 
 const NEW_LENGTH = 0.5; // seconds
@@ -77,12 +77,12 @@ export function remove() {
   });
 }
 
-let shown;
+byId("own-label").addEventListener("focusin", pause); // playing in turn would move the selection
+
 watch(["selected"], () => {
   const span = state.selected;
   const range = span ? `${clock(span.begin, 2)} – ${clock(span.end, 2)}` : "Nothing selected";
   byId("selected").textContent = range;
-  if (!span || span === shown) return;
-  shown = span;
-  fields.fill(span.codes.length > 1 ? { label: span.codes.map(written).join("+") } : (span.codes[0] ?? span));
+  if (!span || byId("own-label").contains(document.activeElement)) return;
+  fields.fill(span.codes.length > 1 ? { label: combined(span.codes) } : (span.codes[0] ?? span));
 });

@@ -23,6 +23,9 @@ export function written({ label, side, intensity }) {
   return [label, side, intensity].filter(Boolean).join(" ");
 }
 
+const inOrder = new Intl.Collator("en", { numeric: true });
+export const combined = (codes) => codes.toSorted((a, b) => inOrder.compare(a.label, b.label)).map(written).join("+");
+
 /** The part of an edit that gives a span these labels, in place of any that it had. */
 export function labelled(span, labels) {
   const { recording, codes } = span;

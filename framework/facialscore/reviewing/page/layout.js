@@ -76,10 +76,17 @@ export function layOut() {
     top += row.height;
   }
   byId("staves").style.height = `${top}px`;
-  Object.assign(view, { row: Math.min(view.row, view.rows.length - 1), room: room(), stale: true });
+  Object.assign(view, { row: Math.min(view.row, view.rows.length - 1), room: room() });
+  pin();
 }
 
-export const rowAt = (y) => view.rows.find((row) => y < row.top + row.height);
+/** The coder's row stays at the top while the others scroll. */
+function pin() {
+  view.rows[0].top = byId("scroller").scrollTop;
+  view.stale = true;
+}
+
+const rowAt = (y) => view.rows.find((row) => y < row.top + row.height);
 
 /** The mark under a point and, near its edge, which `end` that is. */
 export function markAt(x, y) {
@@ -116,4 +123,5 @@ watch(["time"], () => {
   if (!view.draft && (state.time < view.begin || state.time > view.end)) frame(state.time - length / 5, length);
   view.stale = true;
 });
+byId("scroller").onscroll = pin;
 new ResizeObserver(layOut).observe(byId("scroller"));

@@ -10,6 +10,7 @@ const [INK, MUTED, RULE, BLUE, GREEN, RED] = ["#1a1a1a", "#5f6368", "#e1e3e6", "
 const [ONSET, APEX, OFFSET, PLAIN, LIT] = ["#f5b04c", "#fbf0b4", "#8dbde4", "#d5e3ee", "#a23b9a"];
 const STEPS = [0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 36000];
 
+const pixels = (x) => x;
 const inView = (span) => span.end >= view.begin && span.begin <= view.end;
 const lit = () => state.members.filter((member) => member.recording === state.recording);
 
@@ -49,7 +50,7 @@ function drawMark(pen, row, mark, selected) {
   if (mark.offset_begin != null) fill(pen, OFFSET, mark.offset_begin, mark.end, top, height);
   Object.assign(pen, { strokeStyle: selected ? INK : row.own ? "#fff" : "#0003", lineWidth: selected ? 2 : 1 });
   pen.strokeRect(left, top, right - left, height);
-  if (selected) for (const x of [left, right]) fill(pen, INK, x - 2, x + 2, top - 2, height + 4, (same) => same);
+  if (selected) for (const x of [left, right]) fill(pen, INK, x - 2, x + 2, top - 2, height + 4, pixels);
   const start = Math.max(left, GUTTER) + 4;
   if (right - start < 14) return;
   const text = row.own || row.coder ? written(mark) : [mark.label, mark.why].filter(Boolean).join(": ");
@@ -80,36 +81,37 @@ function drawCurve(pen, { line, top, lanes }) {
   pen.stroke();
 }
 
+function drawRow(pen, row, width, members) {
+  const { top, height } = row;
+  const middle = top + PAD + LANE / 2;
+  fill(pen, row.own ? "#e9f5f0" : "#fff", 0, width, top, height, pixels);
+  if (row === view.rows[view.row]) fill(pen, BLUE, 0, 3, top, height, pixels);
+  fill(pen, RULE, 0, width, top + height - 1, 1, pixels);
+  write(pen, row.own ? GREEN : INK, row.name, 10, middle, GUTTER - 14);
+  if (row.band) write(pen, MUTED, row.line.name.slice(row.name.length + 1), 10, top + height - BAND / 2, GUTTER - 14);
+  pen.save();
+  clip(pen, top + height);
+  for (const time of ticks().times) fill(pen, "#0000000f", time, time, top, height);
+  if (members.length < view.room / 8) for (const { begin, end } of members) fill(pen, `${LIT}14`, begin, end, top, height);
+  for (const [begin, end] of row.unknown.filter(([begin, end]) => inView({ begin, end }))) {
+    fill(pen, "#d4d6d9", begin, end, top, height - 1);
+    write(pen, MUTED, "face lost", xOf(begin) + 4, middle, xOf(end) - xOf(begin) - 6);
+  }
+  const marks = row.marks.filter(inView);
+  for (const mark of marks) drawMark(pen, row, mark, false);
+  for (const mark of marks) if (isSelected(row, mark)) drawMark(pen, row, mark, true);
+  if (row.band) drawCurve(pen, row);
+  for (const { tier, begin, end } of members.flatMap((member) => member.parts ?? [])) {
+    if (tier === row.name) fill(pen, LIT, begin, end, top + height - 4, 3);
+  }
+  pen.restore();
+}
+
 function drawStaves() {
   const { pen, width, height } = paper(byId("staves"));
-  view.rows.forEach((row, n) => {
-    const pixels = (same) => same;
-    if (row.own) fill(pen, "#e9f5f0", 0, width, row.top, row.height, pixels);
-    if (n === view.row) fill(pen, BLUE, 0, 3, row.top, row.height, pixels);
-    fill(pen, RULE, 0, width, row.top + row.height - 1, 1, pixels);
-    write(pen, row.own ? GREEN : INK, row.name, 10, row.top + PAD + LANE / 2, GUTTER - 14);
-    if (row.band) write(pen, MUTED, row.line.name.slice(row.name.length + 1), 10, row.top + row.height - BAND / 2, GUTTER - 14);
-  });
-  clip(pen, height);
-  for (const time of ticks().times) fill(pen, "#0000000f", time, time, 0, height);
   const members = lit().filter(inView);
-  for (const { begin, end } of members) fill(pen, `${LIT}17`, begin, end, 0, height);
-  for (const row of view.rows) {
-    for (const [begin, end] of row.unknown) {
-      if (!inView({ begin, end })) continue;
-      fill(pen, "#d4d6d9", begin, end, row.top, row.height - 1);
-      write(pen, MUTED, "face lost", xOf(begin) + 4, row.top + PAD + LANE / 2, xOf(end) - xOf(begin) - 6);
-    }
-    const marks = row.marks.filter(inView);
-    for (const mark of marks) drawMark(pen, row, mark, false);
-    for (const mark of marks) if (isSelected(row, mark)) drawMark(pen, row, mark, true);
-    if (row.band) drawCurve(pen, row);
-  }
-  for (const { tier, begin, end } of members.flatMap((member) => member.parts ?? [])) {
-    const row = view.rows.find((each) => each.name === tier);
-    if (row) fill(pen, LIT, begin, end, row.top + row.height - 4, 3);
-  }
-
+  for (const row of view.rows.toReversed()) drawRow(pen, row, width, members);
+  clip(pen, height);
   const span = { ...state.selected, ...view.draft };
   if (span.begin !== undefined) fill(pen, `${BLUE}22`, span.begin, span.end, 0, height);
   fill(pen, RED, state.time, state.time, 0, height);

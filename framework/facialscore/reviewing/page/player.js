@@ -4,7 +4,7 @@ import { byId, clamp, clock } from "./basics.js";
 import { openRecording } from "./coding.js";
 import { footageOf } from "./footage.js";
 import { Screen } from "./screen.js";
-import { state, update, watch } from "./state.js";
+import { current, state, update, watch } from "./state.js";
 
 export const LEAD = 0.25; // seconds shown before and after an occurrence
 const screen = new Screen(byId("screen"), false);
@@ -46,7 +46,7 @@ export async function playInTurn(spans) {
   if (!span) return;
   await openRecording(span.recording ?? state.recording);
   if (queue !== spans) return;
-  update({ selected: span });
+  update({ selected: current(span) });
   moveTo(span.begin - LEAD);
   screen.playing = true;
 }

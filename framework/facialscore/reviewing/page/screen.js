@@ -52,7 +52,8 @@ export class Screen {
     if (this.#url) this.#steer(speed);
     if (this.playing && this.settled) {
       const follows = this.#url && !this.video.ended;
-      this.time = follows ? this.video.currentTime + this.footage.video.offset : this.time + elapsed * speed;
+      const { scale, offset } = this.footage.video;
+      this.time = follows ? this.video.currentTime * scale + offset : this.time + elapsed * speed;
     }
     return this.settled && this.#draw(landmarks || !this.#url, closeUp || !this.#url);
   }
@@ -75,7 +76,8 @@ export class Screen {
     }
     if (this.#behind && video.readyState && !video.seeking) {
       const frame = footage.frameAt(this.time);
-      video.currentTime = (footage.timeOf(frame) + footage.timeOf(frame + 1)) / 2 - footage.video.offset;
+      const middle = (footage.timeOf(frame) + footage.timeOf(frame + 1)) / 2;
+      video.currentTime = (middle - footage.video.offset) / footage.video.scale;
       this.#behind = false;
     }
     if (video.playbackRate !== speed) video.playbackRate = speed;

@@ -3,18 +3,18 @@
 import { byId, clamp, clock, element } from "./basics.js";
 import { code, edit, inTurn, loadGroup } from "./coding.js";
 import { footageOf } from "./footage.js";
-import { LabelFields, labelled, written } from "./labels.js";
+import { LabelFields, combined, labelled } from "./labels.js";
 import { LEAD, look, playInTurn } from "./player.js";
 import { Screen } from "./screen.js";
-import { state, update, watch } from "./state.js";
+import { current, place, state, update, watch } from "./state.js";
 
 const SIZE = 10; // one for each digit key
+const GAP = 6;
 let first = 0;
 
 const isOdd = (member) => member.codes.some((each) => each.odd);
 const isOpen = (member) => !member.codes.length;
 const shown = () => state.members.slice(first, first + SIZE);
-const place = (span) => `${span.recording ?? state.recording} ${span.source} ${span.source_time ?? span.begin}`;
 
 /** Those not yet coded or, once all are, those to label again. */
 function targets(members) {
@@ -81,7 +81,7 @@ class Tile {
     if (!member) return;
     const { recordings } = state.setup;
     const note = member.note ?? (recordings.length > 1 ? recordings[member.recording] : `${(member.end - member.begin).toFixed(1)} s`);
-    const codes = member.codes.map(written).join("+");
+    const codes = combined(member.codes);
     this.when.textContent = clock(member.begin, 1);
     this.what.textContent = isOdd(member) ? "thrown out" : codes || note;
     this.figure.title = [recordings[member.recording], member.note, codes].filter(Boolean).join("\n");
@@ -115,8 +115,10 @@ function arrange() {
   const count = Math.max(shown().length, 1);
   const side = (columns) => Math.min(clientWidth / columns, clientHeight / Math.ceil(count / columns) - 20);
   const columns = [1, 2, 3, 4, 5].reduce((best, each) => (side(each) > side(best) ? each : best));
-  style.setProperty("--columns", columns);
-  style.setProperty("--rows", Math.ceil(count / columns));
+  const rows = Math.ceil(count / columns);
+  const share = (whole, parts) => `${Math.floor((whole + GAP) / parts) - GAP}px`; // whole pixels keep them sharp
+  const sizes = { columns, rows, width: share(clientWidth, columns), height: share(clientHeight, rows) };
+  for (const [name, value] of Object.entries(sizes)) style.setProperty(`--${name}`, value);
 }
 
 function show() {
@@ -137,7 +139,4 @@ function show() {
 
 new ResizeObserver(arrange).observe(byId("tiles"));
 watch(["members", "selected"], () => turn(0));
-watch(["members"], () => {
-  const fresh = state.selected?.recording !== undefined && state.members.find((each) => place(each) === place(state.selected));
-  if (fresh) update({ selected: fresh });
-});
+watch(["members"], () => state.selected && update({ selected: current(state.selected) }));
