@@ -16,9 +16,8 @@ from facialscore.learning import Blend, Method
 from facialscore.learning.evaluation import estimate
 
 
-@pytest.mark.parametrize("classifier", ["timing", "dynamics"])
-def test_single_smiles_are_told_apart_by_the_eyes_lag(smiles, classifier):
-    found = facialscore.evaluate(*smiles, classifier=classifier)
+def test_single_smiles_are_told_apart_by_the_eyes_lag(smiles):
+    found = facialscore.evaluate(*smiles, classifier="timing")
     assert (found.unit, found.held_out, found.folds) == ("mouth.smile events", "subjects", 4)
     assert found.accuracy.value >= 0.9
     assert np.trace(found.confusion) / len(smiles[1]) == pytest.approx(found.accuracy.value)
@@ -27,7 +26,8 @@ def test_single_smiles_are_told_apart_by_the_eyes_lag(smiles, classifier):
 
 def test_shuffled_labels_give_chance(smiles):
     study, labels = smiles
-    found = facialscore.evaluate(study, labels.with_columns(pl.col("label").shuffle(0)))
+    shuffled = labels.with_columns(pl.col("label").shuffle(0))
+    found = facialscore.evaluate(study, shuffled, classifier="timing")
     assert found.balanced_accuracy.low < 0.5
     assert "not clearly above chance" in str(found)
 

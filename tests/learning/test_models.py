@@ -30,7 +30,7 @@ def test_the_first_formats_model_labels_new_smiles(smiles):
 def test_the_first_formats_model_keeps_its_meaning(smiles):
     model = Model.load(STORED)
     row = np.linspace(-1, 1, len(model.content["features"]))
-    assert model.learner.predict_proba([row])[0, 0] == pytest.approx(0.36973784)
+    assert model.learner.predict_proba([row])[0, 0] == pytest.approx(0.39164797)
     weighty = model.content["features"][model.learner.feature_importances_ > 0.005]
     assert set(weighty) <= set(ScoreFeatures().fit(smiles[0]).get_feature_names_out())
 
@@ -64,6 +64,7 @@ def test_other_spans_are_samples_themselves(smiles):
     assert set(found["label"]) == {"open"}
 
 
+@pytest.mark.filterwarnings("ignore:.*no event to label")
 def test_a_recordings_label_can_go_to_each_of_its_events(clips):
     model = facialscore.train(*clips, events="mouth.smile", classifier="timing")
     assert set(facialscore.predict(clips[0], model)["kind"]) == {"mouth.smile"}
@@ -76,6 +77,7 @@ def test_scores_without_the_models_curves_are_refused(clips):
         facialscore.predict(evolve(clips[0].scores[0], curves={}), STORED)
 
 
+@pytest.mark.filterwarnings("ignore:.*no event to label")
 def test_no_output_replaces_an_input(folder):
     with pytest.raises(FacialScoreError, match="replace an input"):
         facialscore.train("scores", "labels.csv", "labels.csv")

@@ -1,5 +1,6 @@
 """A classifier plugin in use: its features as a table, and its learner. Its faults name it."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Self
@@ -20,6 +21,8 @@ from ..terminal import progress
 from .blend import Blend
 from .contract import Method, Sample
 from .samples import whole
+
+_MOST_FEATURES = 5000  # the commonest; tiers of free text would give one for every word
 
 
 class Chosen:
@@ -50,7 +53,8 @@ class Chosen:
             if not all(isinstance(row, Mapping) for row in rows):
                 raise TypeError("describe must return numbers by name")
             if names is None:
-                names = sorted({name for row in rows for name in row})
+                counts = Counter(name for row in rows for name in row)
+                names = sorted(name for name, _ in counts.most_common(_MOST_FEATURES))
             table = np.array([[row.get(name, 0) for name in names] for row in rows], float)
             if table.ndim > 2 or not all(isinstance(name, str) for name in names):
                 raise TypeError("describe must return numbers by name")

@@ -63,7 +63,7 @@ class Evaluation:
                 for name, (value, low, high, chance) in estimates.items()
             ),
         ]
-        corner = "true \\ predicted"
+        corner = "true \\ predicted "  # no class ends in a space
         counts = pl.DataFrame(self.confusion, self.classes, orient="row")
         lines += ["", aligned(counts.insert_column(0, pl.Series(corner, self.classes))), ""]
         if self.balanced_accuracy.low <= self.balanced_accuracy.chance:

@@ -66,7 +66,7 @@ def _sizes(traces: Traces, speeds: Floats) -> Features:
         "range": np.ptp(levels, axis=1),
         "level while the face moves": _mean(levels, active),
         "level against its first and last": _mean(change, np.abs(change)),
-        "level against its first": _mean(since, away),
+        "level against its first": _beyond(_mean(since, away), 0.3),
         "distance from its first level": np.sqrt(_mean(_beyond(since, 1) ** 2, away)),
         "mean speed while the face moves": _mean(np.abs(speeds), active),
         "fastest rise": speeds.max(axis=1).clip(0),
