@@ -38,9 +38,9 @@ def test_both_eyes_are_one_and_time_unseen_makes_no_pattern():
     rng = np.random.default_rng(0)
 
     def tier(label):
-        begins = 4 * np.arange(60) + rng.uniform(0.05, 0.5, 60)
+        begins = 4 * np.arange(60) + rng.uniform(0.01, 0.98, 60)
         own = [
-            [(label, t, t + 0.1, t + 0.1, t + 0.2), ("unknown", t // 4 * 4 + 0.8, t // 4 * 4 + 4)]
+            [(label, t, t + 0.1, t + 0.1, t + 0.2), ("unknown", t // 4 * 4 + 1.2, t // 4 * 4 + 4)]
             for t in begins.tolist()
         ]
         return [each for pair in own for each in pair]

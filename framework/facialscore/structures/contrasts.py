@@ -36,7 +36,7 @@ def contrast(structure: Structure) -> Contrasts:
     lags = structure.lags(structure.differences)
     named = structure.anchors["subject"].count() > 0
     events = structure.anchors.with_columns(subject=pl.coalesce("subject", "recording"))
-    classes = sorted(events["label"].filter(pl.Series(np.isfinite(lags).any(1))).unique())
+    classes = sorted(events["label"].filter(pl.Series(np.isfinite(lags).sum(1) > 0)).unique())
     _check_classes(classes)
     pairs = list(combinations(classes, 2))
     rankings, shifts, units, rotated = [], [], set(), False

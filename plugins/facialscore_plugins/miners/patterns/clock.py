@@ -9,7 +9,7 @@ import polars as pl
 
 from facialscore import Floats, Ints, Study
 
-_LONGEST_SILENCE = 4.0  # seconds
+_LONGEST_SILENCE = 2.0  # seconds, or the reach if that is longer
 _PIECES = 8  # in a study, if it is long enough
 _PIECE = 4, 40  # the least and greatest length of a piece, in reaches
 
@@ -30,7 +30,7 @@ class Clock:
         self._margins = 2 * reach * np.arange(len(study))
 
         edges = np.column_stack([firsts, firsts + spans]) + self._offsets[:, None]
-        busy = self._spans(movements) + np.array([-0.5, 0.5]) * _LONGEST_SILENCE
+        busy = self._spans(movements) + np.array([-0.5, 0.5]) * max(_LONGEST_SILENCE, reach)
         lost = self._spans(study.intervals.filter(phase="unknown"))
         busy = np.clip(busy, *edges[self.owners(movements["recording"])].T[..., None])
         self._knots = np.unique(np.concatenate([edges, busy, lost]))

@@ -62,7 +62,9 @@ class Scan:
         counts = [np.zeros((len(clock.lengths), kinds)) for kinds in allowed.shape]
         for table, points in zip(counts, (sources, targets), strict=True):
             np.add.at(table, (points.piece, points.kind), 1)
-        self.rates = (counts[0].T / clock.lengths @ counts[1])[allowed]  # pairs a second of lag
+        # Pairs by chance in a second of lags. Two kinds that share no piece still meet at its edge.
+        overall = np.outer(counts[0].sum(0), counts[1].sum(0)) / clock.lengths.sum()
+        self.rates = np.maximum(counts[0].T / clock.lengths @ counts[1], overall)[allowed]
 
     def links(self) -> list[Link]:
         """Those that pass Benjamini and Hochberg's rule, and that beat their own shifts too."""
