@@ -9,6 +9,7 @@ from facialscore.mining import Episodes, Findings, Material, find_episodes, warp
 from .options import RareOptions
 
 _SHORTLIST = 8  # times as many as the neighbours wanted are compared with warping
+_POOL = 20_000  # the most episodes that serve as neighbours
 _BLOCK = 256
 _JITTER = 0.5  # a distance that jitter alone can cause
 _TEMPO = 1.5  # the distance between an episode and the same one, e times as long
@@ -42,12 +43,14 @@ def _nearest(profiles: Floats, tempos: Floats, count: int) -> tuple[Ints, Floats
     """Each episode's neighbours and their distances. Those without warping draw up a shortlist."""
     coarse = np.column_stack([profiles[:, 2::4].reshape(len(profiles), -1) / 2, tempos])
     coarse = coarse.astype(np.float32)
-    norms, listed = (coarse**2).sum(1), min(_SHORTLIST * count, len(profiles) - 1)
+    pool = np.sort(np.random.default_rng(0).permutation(len(coarse))[:_POOL])
+    pooled, listed = coarse[pool], min(_SHORTLIST * count, len(pool) - 1)
+    norms = (pooled**2).sum(1)
     neighbours, distances = [], []
     for rows in np.array_split(np.arange(len(profiles)), len(profiles) // _BLOCK + 1):
-        rough = norms - 2 * coarse[rows] @ coarse.T
-        rough[range(len(rows)), rows] = np.inf
-        near = rough.argpartition(listed - 1)[:, :listed]
+        rough = norms - 2 * coarse[rows] @ pooled.T
+        rough[rows[:, None] == pool] = np.inf
+        near = pool[rough.argpartition(listed - 1)[:, :listed]]
         warped = warped_distances(profiles[rows, None], profiles[near])[:, 0]
         apart = np.hypot(warped, tempos[rows, None] - tempos[near])
         order = apart.argsort(kind="stable")[:, :count]

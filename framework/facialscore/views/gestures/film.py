@@ -32,7 +32,8 @@ _MARK = (213, 94, 0)
 def write(exhibit: Exhibit, excerpt: Excerpt, path: Path) -> None:
     fps = min(next((t.fps for t in excerpt.starts[0][0].tiers.values() if t.fps), 25), 60)
     times = np.arange(excerpt.begin, excerpt.end, 1 / fps)
-    inputs = [*exhibit.study.inputs, *filter(None, map(video_of, exhibit.study.headers))]
+    videos = map(video_of, exhibit.study.headers if path.exists() else [])
+    inputs = [*exhibit.study.inputs, *filter(None, videos)]
     write_movie(path, _frames(exhibit, excerpt, times), fps, inputs=inputs)
 
 

@@ -3,7 +3,6 @@
 import math
 
 import networkx as nx
-import numpy as np
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -69,8 +68,10 @@ def _panel(axes: Axes, title: str, whole: "nx.DiGraph[str]") -> None:
     )
     for node, place in places.items():
         text = fitted(node, 50, SMALL)
-        x, y = place + (len(text) > 4) * np.array([0, np.copysign(0.22, place[1] + 0.01)])
-        axes.text(x, y, text, size=SMALL, family=families(text), ha="center", va="center")
+        below = len(text) > 4  # since a loop is drawn above
+        box = {"facecolor": "white", "alpha": 0.8 * below, "linewidth": 0, "pad": 1}
+        x, y = place[0], place[1] - 0.22 * below
+        axes.text(x, y, text, size=SMALL, family=families(text), ha="center", va="center", bbox=box)
     share = f"{shown:,} of " * (shown < total)
     title = f"{fitted(title, 100, NORMAL, tail=0.5)}, {share}{total:,.0f} transitions"
     axes.set_title(title, size=NORMAL, family=families(title))
