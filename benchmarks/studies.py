@@ -74,9 +74,7 @@ def main():
         print(f"| {name} | {wall:.2f} s | {cpu:.2f} s | {memory:.0f} MiB |")
     print(f"\n| At 30 frames a second | One hour | {HOURS:,} hours |\n|---|---|---|")
     for name, seconds in rates.items():
-        print(
-            f"| From {name} | {seconds:.1f} core seconds | {seconds * HOURS / 3600:,.0f} core hours |"
-        )
+        print(f"| From {name} | {seconds:.1f} core s | {seconds * HOURS / 3600:,.0f} core hours |")
     for name, size in sizes.items():
         print(f"| The {name} | {size / 1e6:.1f} MB | {size * HOURS / 1e9:,.0f} GB |")
 

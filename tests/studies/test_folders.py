@@ -1,5 +1,7 @@
 """Which files of a folder are scored, under what names, and with what metadata."""
 
+import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -13,7 +15,7 @@ from facialscore import FacialScoreError, FacialScoreWarning
 from facialscore.batch.tasks import plan
 from facialscore.commands.recipe import Recipe
 
-from .conftest import clip, contents
+from .conftest import ROOT, clip, contents
 
 
 def test_an_untidy_folder_is_scored_in_place_and_again(cli, tmp_path):
@@ -176,6 +178,19 @@ def test_a_faulty_request_is_refused_before_any_work(tmp_path, monkeypatch, outp
     with pytest.raises(FacialScoreError, match=message):
         facialscore.score(".", output, **how)
     assert list(contents(tmp_path)) == ["a.csv"]
+
+
+def test_the_manuals_commands_and_table_work(cli, tmp_path):
+    page = (ROOT / "docs" / "studies.md").read_text()
+    (tmp_path / "people.csv").write_text(re.search(r"```csv\n(.*?)```", page, re.DOTALL)[1])
+    for name in ("p1/rest", "p1/joke", "p2/joke"):
+        clip(tmp_path / f"recordings/{name}.csv", first=0, frames=60)
+    for line in re.findall(r"^facialscore ((?!.*--scheduler).*)$", page, re.MULTILINE):
+        done = cli(*shlex.split(line), cwd=tmp_path)
+        assert (done.returncode, "Warning" in done.stderr) == (0, False), done.stderr
+    joke = facialscore.load(tmp_path / "scores")["p1/joke"]
+    assert (joke.metadata["age"], joke.provenance["recipe"]["neutral"]) == (31, "p1/rest")
+    assert "model" in joke.provenance
 
 
 def test_a_script_needs_no_main_guard(tmp_path):

@@ -84,7 +84,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_result(cli, probe, start, 
     (env, steer), quiet = probe, {"stderr": subprocess.DEVNULL}
     local = "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"
     file = study / "scheduler.json"
-    start("distributed.cli.dask_scheduler", *local, "--port", 0, "--scheduler-file", file, **quiet)
+    where = "--port", 0, "--scheduler-file", file
+    scheduler = start("distributed.cli.dask_scheduler", *local, *where, **quiet)
     wait_for(lambda: file.exists() and file.read_text().rstrip().endswith("}"))
     address = json.loads(file.read_text())["address"]
     how = *local, "--nthreads", 1, "--no-nanny", "--local-directory", study / "dask"
@@ -105,6 +106,15 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_result(cli, probe, start, 
     assert not any(psutil.Process(each.pid).children() for each in workers if each is not busy)
     cli(*SCORE, "whole", env=env, cwd=study)
     assert contents(study / "out") == contents(study / "whole")
+
+    (steer / "holding").unlink()
+    (steer / "hold63").touch()
+    process = start("facialscore", *SCORE, "other", "--scheduler", address)
+    wait_for((steer / "holding").exists)
+    scheduler.kill()
+    said = process.communicate(timeout=60)[1]
+    assert (process.returncode, "Traceback" in said) == (1, False), said
+    assert said.count("The scheduler stopped answering") == 1
 
 
 def test_a_missing_dask_is_explained(study, monkeypatch):

@@ -6,6 +6,7 @@ from attrs import evolve
 
 import facialscore
 from facialscore import FacialScoreError
+from facialscore.model.pending import pending_path
 
 from .conftest import clip, contents
 
@@ -32,6 +33,15 @@ def test_added_tiers_and_metadata_are_carried_over(coded):
         assert score.metadata == {"subject": "p1", "room": 3}
         assert score.tiers["mouth"].subject == "p1"
         assert ("smile" in score.events["label"]) == ("parts" in how)
+
+
+def test_coding_that_is_still_pending_is_carried_over(coded):
+    source, output = coded
+    rows = pl.DataFrame({"tier": "second", "begin": [8.0], "end": 9.0, "label": "grin"})
+    facialscore.Study.from_tables(rows).scores[0].save(pending := pending_path(output))
+    facialscore.score(source, output)
+    pending.unlink()
+    assert {"coder", "second"} < facialscore.load(output).tiers.keys()
 
 
 def test_a_moved_input_is_still_the_same_one(coded):

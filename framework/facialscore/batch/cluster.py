@@ -1,14 +1,16 @@
 """The same worker processes, one under each thread of a Dask cluster's workers."""
 
+import logging
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ..errors import FacialScoreError, warn
 from .tasks import Outcome, Task
-from .workers import Crew, Workers
+from .workers import SCHEDULER_LOST, Crew, Workers
 
 _AT_ONCE = 4096  # tasks that the scheduler holds
 _PATIENCE = 10  # seconds
@@ -32,16 +34,33 @@ def cluster_crew(step: str, address: str) -> Iterator[Crew]:
             "as in tcp://HOST:8786."
         ) from error
     run, folder = uuid.uuid4().hex, Path.cwd()
-    with client:
+    executor = client.get_executor(pure=False)
+
+    def submit(task: Task) -> Future[Outcome]:
+        if client.status != "running":
+            raise FacialScoreError(SCHEDULER_LOST)
+        return executor.submit(_attempt, run, folder, step, task)
+
+    with _quiet(logging.getLogger("distributed.client")), client:
         if not client.nthreads():
             warn(f"The scheduler at {address} has no workers yet. The work begins when one joins.")
-        executor = client.get_executor(pure=False)
         try:
-            yield Crew(lambda task: executor.submit(_attempt, run, folder, step, task), _AT_ONCE)
+            yield Crew(submit, _AT_ONCE)
         finally:
             if client.status == "running":
                 executor.shutdown(wait=False)
-                client.run(_close, run, on_error="ignore")
+                with suppress(OSError):
+                    client.run(_close, run, on_error="ignore")
+
+
+@contextmanager
+def _quiet(logger: logging.Logger) -> Iterator[None]:
+    """Dask logs a traceback for what we put in one sentence."""
+    was, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was
 
 
 def _attempt(run: str, folder: Path, step: str, task: Task) -> Outcome:

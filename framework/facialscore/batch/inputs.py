@@ -24,7 +24,7 @@ class Input(NamedTuple):
 def find_inputs(
     sources: Iterable[StrPath], recipe: Recipe, others: list[Path], output: Path | None
 ) -> tuple[list[Input], list[Path]]:
-    """The inputs, and the files that are known not to be any, such as the `others`."""
+    """The inputs, and the files known to be none, such as the `others`, bar those of `output`."""
     found: dict[Path, Input] = {}
     for source in sources:
         if not isinstance(source, str | os.PathLike):
@@ -40,7 +40,9 @@ def find_inputs(
     strays |= _tracks_of_videos(inputs, output and _whole(output))
     alike = _colliding([each for each in inputs if each.path not in strays])
     strays |= {each.path for each in alike if each.folder and is_stray(each.path, recipe)}
-    return _distinct([each for each in inputs if each.path not in strays]), sorted(strays)
+    made = {each for each in strays if each.name.endswith((SCORE_SUFFIX, ".track.npz"))}
+    made = {each for each in made if output and _whole(output) in _whole(each).parents}
+    return _distinct([each for each in inputs if each.path not in strays]), sorted(strays - made)
 
 
 def _whole(path: Path) -> Path:
@@ -69,7 +71,12 @@ def _tracks_of_videos(inputs: list[Input], output: Path | None) -> set[Path]:
         stem = _whole(track.path).with_name(track.path.name.removesuffix(".track.npz"))
         if stem in beside or stem.parent in folders:
             return stem in beside
-        if output in stem.parents and track.folder and _whole(track.folder) in output.parents:
+        if (
+            output
+            and track.folder
+            and output in stem.parents
+            and _whole(track.folder) in output.parents
+        ):
             return True
         endings = {"/".join(stem.parts[first:]) for first in range(len(stem.parts))}
         return not names.isdisjoint(endings) and Path(f"{stem}{SCORE_SUFFIX}").exists()

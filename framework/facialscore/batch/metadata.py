@@ -17,8 +17,8 @@ from .inputs import Input
 Row = dict[str, Any]
 
 _KNOWN = ("recording", "subject", "neutral")
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+)?")  # 007 is a code
-_MISSING = ("", "NA", "N/A", "#N/A", "NaN", "nan")
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+([eE][-+]?\d\d?)?)?")  # 007 is a code
+_MISSING = ("na", "n/a", "#n/a", "nan")
 
 
 def read_rows(table: Any) -> list[Row]:
@@ -45,7 +45,7 @@ def read_rows(table: Any) -> list[Row]:
         if any(line[len(names) :]):
             raise FacialScoreError(f"{table}, row {number}, has more cells than the header has.")
         pairs = zip(names, line, strict=False)
-        row = {k: v for k, v in pairs if k and v and (k in _KNOWN or v not in _MISSING)}
+        row = {k: v for k, v in pairs if k and v and (k in _KNOWN or v.lower() not in _MISSING)}
         if row and "recording" not in row:
             raise FacialScoreError(f"{table}, row {number}, names no recording. Fill it in.")
         rows += [row] if row else []

@@ -14,7 +14,7 @@ from ..errors import FacialScoreError, warn
 from ..terminal import progress
 from .metadata import some
 from .tasks import Outcome, Plan, Task
-from .workers import Crew, cores, local_crew
+from .workers import SCHEDULER_LOST, Crew, cores, local_crew
 
 _OVERHEAD = 200_000  # bytes that take as long as a recording's fixed costs
 
@@ -68,7 +68,7 @@ def run(plan: Plan, step: str, title: str, jobs: int | None, scheduler: str | No
         else:
             tally.values[name] = value
             tally.kept += status == "kept"
-    tally.strays.sort(key=lambda path: (path.name.endswith((".score.json", ".track.npz")), path))
+    tally.strays.sort()
     _check(tally, plan)
     return tally
 
@@ -138,6 +138,8 @@ def _without_neutral(task: Task) -> Future[Outcome]:
 
 
 def _result(future: Future[Outcome]) -> Outcome:
+    if future.cancelled():
+        raise FacialScoreError(SCHEDULER_LOST)
     try:
         return future.result()
     except Exception as error:

@@ -19,6 +19,7 @@ from .tasks import Outcome, Task
 
 _Process = subprocess.Popen[bytes]
 _THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+SCHEDULER_LOST = "The scheduler stopped answering. What was finished is kept: run this again."
 
 
 class Crew(NamedTuple):

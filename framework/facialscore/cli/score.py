@@ -1,9 +1,7 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Exit, Option
-
-import facialscore
 
 from . import scoring_options as common
 from .shared import Face, ReaderName, Settings, TrackerName, parse_settings, say
@@ -40,23 +38,30 @@ def score(
     scheduler: common.Scheduler = None,
 ) -> None:
     """Turn video, landmarks or signals into facial scores."""
+    from ..batch.running import Tally
+    from ..commands.recipe import Recipe
+    from ..commands.scoring import score_by
+
+    recipe = Recipe(
+        tracker=tracker,
+        segmenter=segmenter,
+        reader=reader,
+        options=parse_settings(settings),
+        fps=fps,
+        face=face,
+        layout=layout,
+        parts=parts,
+        signals=signals,
+        neutral=neutral,
+        mirrored=mirrored,
+        smallest=parse_settings(smallest),
+        model=model,
+    )
     try:
-        result: Any = facialscore.score(
+        result = score_by(
+            recipe,
             inputs if len(inputs) > 1 else inputs[0],
             output,
-            tracker=tracker,
-            segmenter=segmenter,
-            reader=reader,
-            options=parse_settings(settings),
-            fps=fps,
-            face=face,
-            layout=layout,
-            parts=parts,
-            signals=signals,
-            neutral=neutral,
-            mirrored=mirrored,
-            smallest=parse_settings(smallest),
-            model=model,
             metadata=metadata,
             subject=subject,
             report=report,
@@ -67,7 +72,7 @@ def score(
     except KeyboardInterrupt:
         say("Stopped. What was finished is kept: run the same command to go on.")
         raise Exit(130) from None
-    if hasattr(result, "summary"):
-        say(result.summary)
+    if isinstance(result, Tally):
+        say(result.summary("Scored"))
         raise Exit(1 if result.failed else 0)
     say(f"Wrote {output}: {len(result.events)} events.")

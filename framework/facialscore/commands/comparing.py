@@ -67,7 +67,7 @@ def compare(
     """
     recipes = _recipes(segmenters, options or {}, Recipe(**choices))
     first, path = next(iter(recipes.values())), Path(source) if is_path(source) else None
-    inputs, target = [*first.files, *([path] if path else [])], output and Path(output)
+    inputs, target = [*first.files, *([path] if path else [])], Path(output) if output else None
     if target:
         if target.suffix.lower() not in (*_PICTURES, ".csv", ".json", ".parquet"):
             raise FacialScoreError(f"{target} names no format. End it in .png, .svg, .pdf or .csv.")

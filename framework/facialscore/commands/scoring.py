@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve
 
 from ..batch.metadata import plain_facts, some
-from ..batch.running import run
-from ..batch.tasks import Plan, plan
+from ..batch.running import Tally, run
+from ..batch.tasks import plan
 from ..errors import FacialScoreError, warn
 from ..files import SCORE_SUFFIX, StrPath, check_output, recording_name
 from .recipe import Names, Recipe
@@ -74,22 +74,53 @@ def score(
         smallest=smallest,
         model=model,
     )
+    result = score_by(
+        recipe,
+        source,
+        output,
+        metadata=metadata,
+        subject=subject,
+        report=report,
+        jobs=jobs,
+        scheduler=scheduler,
+        again=again,
+    )
+    return _as_study(result, output) if isinstance(result, Tally) else result
+
+
+def score_by(
+    recipe: Recipe,
+    source: Any,
+    output: StrPath | None,
+    *,
+    metadata: Any,
+    subject: str | None,
+    report: StrPath | None,
+    jobs: int | None,
+    scheduler: str | None,
+    again: bool,
+) -> "Score | Tally":
+    """Like `score`, but a study is only counted, which spares the command line heavy imports."""
     recipe.check()
     target = None if output is None else Path(output)
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     whose = {} if subject is None else {"subject": str(subject)}
-    result: Score | Study
+    result: Score | Tally
     if isinstance(source, list | tuple) or (path and (path.is_dir() or scheduler)):
         _check_folder(target)
         work = plan([path] if path else source, recipe, metadata, target, again)
         work.tasks[:] = [evolve(task, metadata=task.metadata | whose) for task in work.tasks]
         _check_report(report, work.files, target)
-        result = _score_study(work, target, jobs, scheduler)
+        began, result = time.time(), run(work, "score", "Scoring", jobs, scheduler)
+        if target and (others := _tidy(target, result.values, began)):
+            warn(f"{target} also holds scores that this run did not make or keep: {some(others)}.")
     else:
         from ..pipeline.scores import score_one
 
         read, name = [*recipe.files, *([path] if path else [])], None
-        folder = target if target and (target.is_dir() or str(output)[-1] in "/\\") else None
+        folder = (
+            target if target and (target.is_dir() or str(output).endswith(("/", os.sep))) else None
+        )
         if metadata is not None and not isinstance(metadata, Mapping):
             if not path:
                 raise FacialScoreError("An array has no name to look up. Give metadata as a dict.")
@@ -104,8 +135,14 @@ def score(
     if report:
         from .reporting import report as draw
 
-        draw(result, report)
+        draw(_as_study(result, output) if isinstance(result, Tally) else result, report)
     return result
+
+
+def _as_study(tally: Tally, folder: StrPath | None) -> "Study":
+    from ..batch.results import ScoredStudy
+
+    return ScoredStudy(tally, None if folder is None else Path(folder))
 
 
 def _check_folder(folder: Path | None) -> None:
@@ -126,18 +163,6 @@ def _check_report(report: StrPath | None, inputs: list[Path], output: Path | Non
     if output and path.resolve() == output.resolve():
         raise FacialScoreError(f"The report and the score are both {path}. Choose another name.")
     check_output(path, inputs)
-
-
-def _score_study(
-    work: Plan, folder: Path | None, jobs: int | None, scheduler: str | None
-) -> "Study":
-    began = time.time()
-    tally = run(work, "score", "Scoring", jobs, scheduler)
-    if folder and (others := _tidy(folder, tally.values, began)):
-        warn(f"{folder} also holds scores that this run did not make or keep: {some(others)}.")
-    from ..batch.results import ScoredStudy
-
-    return ScoredStudy(tally, folder)
 
 
 def _tidy(folder: Path, recordings: Iterable[str], before: float) -> list[str]:

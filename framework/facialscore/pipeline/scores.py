@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from ..analysis.segmentation import Segmentation
 from ..commands.recipe import Recipe
 from ..errors import FacialScoreError
 from ..files import check_output, recording_name
+from ..model.pending import has_pending, locked
 from ..model.score import Score
 from ..plugin.kinds import Segmenter
 from ..tracking.track import Track
@@ -47,11 +48,12 @@ def score_one(
         with naming(path):
             score = score_track(track, name, recipe)
     score = evolve(score, provenance=score.provenance | (hashed.result() if hashed else {}))
-    # Read anew, since someone may have reviewed it meanwhile.
-    if output and (earlier := earlier_score(output, path)):
-        score = carry_over(earlier, score, output)
-    score = _described(score, metadata or {})
-    if output:
+    if not output:
+        return _described(score, metadata or {})
+    with locked(output) if has_pending(output) else nullcontext():
+        if earlier := earlier_score(output, path):  # anew: someone may have coded it meanwhile
+            score = carry_over(earlier, score, output)
+        score = _described(score, metadata or {})
         score.save(output)
     return score
 

@@ -7,18 +7,6 @@ A broken rule raises an AssertionError that names the plugin and the rule. `opti
 plugin's, by name.
 """
 
-from .faces import simulated_study, simulated_track
-from .files import check_reader, check_writer
-from .scoring import check_segmenter, check_tracker
-from .studies import check_classifier, check_miner
+import lazy_loader
 
-__all__ = [
-    "check_classifier",
-    "check_miner",
-    "check_reader",
-    "check_segmenter",
-    "check_tracker",
-    "check_writer",
-    "simulated_study",
-    "simulated_track",
-]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
