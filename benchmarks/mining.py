@@ -89,11 +89,11 @@ def accuracy(study):
 
 
 def times(inputs):
-    print(f"\n| Seconds, and MiB | {' | '.join(inputs)} |\n|---|{'---|' * len(inputs)}")
+    print(f"\n| Seconds | {' | '.join(inputs)} |\n|---|{'---|' * len(inputs)}")
     for miner in ("aligned", "templates", "rare"):
         command = [sys.executable, "-m", "facialscore", "mine", "--miner", miner]
         runs = [measure([*command, path]) for path in inputs.values()]
-        print(f"| {miner} | {' | '.join(f'{run[0]:.2f}, {run[2]:.0f}' for run in runs)} |")
+        print(f"| {miner} | {' | '.join(f'{run[0]:.2f}' for run in runs)} |")
 
 
 def main():

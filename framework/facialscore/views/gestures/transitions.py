@@ -6,6 +6,7 @@ import networkx as nx
 import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Circle
 
 from ...mining.alphabet import REST
 from ..lettering import families, fitted
@@ -53,11 +54,15 @@ def _panel(axes: Axes, title: str, whole: "nx.DiGraph[str]") -> None:
     nx.draw_networkx_nodes(
         whole, places, nodes, areas, fills, edgecolors=MUTED, linewidths=0.5, ax=axes
     )
+    widths = {(a, b): 0.3 + 2.5 * count / edges[0][2] for a, b, count in edges}
+    for node in nodes:
+        if width := widths.pop((node, node), None):  # networkx's own loops can hide under a node
+            axes.add_patch(Circle(places[node] + (0, 0.16), 0.12, fill=False, ec=BLUE, lw=width))
     nx.draw_networkx_edges(
         whole,
         places,
-        [edge[:2] for edge in edges],
-        width=[0.3 + 2.5 * count / edges[0][2] for *_, count in edges],
+        list(widths),
+        width=list(widths.values()),
         edge_color=BLUE,
         alpha=0.7,
         arrowsize=7,
