@@ -79,6 +79,6 @@ def _panel(axes: Axes, title: str, whole: "nx.DiGraph[str]") -> None:
         axes.text(x, y, text, size=SMALL, family=families(text), ha="center", va="center", bbox=box)
     share = f"{shown:,} of " * (shown < total)
     title = f"{fitted(title, 100, NORMAL, tail=0.5)}, {share}{total:,.0f} transitions"
-    axes.set_title(title, size=NORMAL, family=families(title))
+    axes.set_title(title, size=NORMAL, family=families(title), y=0.94)
     axes.set(xlim=(-1.45, 1.45), ylim=(-1.35, 1.45), aspect="equal")
     axes.set_axis_off()
