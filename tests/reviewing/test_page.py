@@ -136,7 +136,7 @@ def test_correcting_by_keyboard_in_two_tabs(talk, serve, visit):
     ("name", "how", "converted", "scale"),
     [
         ("played.mp4", {}, False, 1),
-        ("slow.mkv", {}, False, 0.25),
+        ("slow.mkv", {}, True, 0.25),
         ("late.ts", {"output_ts_offset": "3"}, True, 1),
     ],
 )

@@ -12,18 +12,18 @@ from ..arrays import Floats
 from ..tracking.container import open_video
 from ..tracking.video import Video
 
-_PLAYED = {"mov": ("h264", "vp9", "av1"), "matroska": ("h264", "vp8", "vp9", "av1")}
+_PLAYED = {"mov": ("h264", "hevc", "vp9", "av1"), "matroska": ("h264", "vp8", "vp9", "av1")}
 _SOUNDS = ("aac", "mp3", "mp3float", "opus", "vorbis", "flac")
 _LONGEST_SIDE = 1280
 _TICKS = 90_000
 
 
 def played_times(video: Video) -> Floats | None:
-    """Each frame's time, if browsers play the file and their clock is surely the score's."""
+    """Each frame's time, if browsers play the file and a seek to a frame's middle shows it."""
     with open_video(video.path) as (container, stream):
-        codec = stream.codec_context
+        codec, kind = stream.codec_context, container.format.name.split(",")[0]
         usual = (
-            codec.codec.canonical_name in _PLAYED.get(container.format.name.split(",")[0], ())
+            codec.codec.canonical_name in _PLAYED.get(kind, ())
             and codec.pix_fmt in ("yuv420p", "yuvj420p")
             and len(container.streams.video) == 1
             and all(each.name in _SOUNDS for each in container.streams.audio[:1])
@@ -31,15 +31,20 @@ def played_times(video: Video) -> Floats | None:
         )
         if not usual:
             return None
-        stamps = [p.pts for p in container.demux(stream) if p.size and not p.is_discard]
-        times = np.sort(np.array(stamps, float)) * float(stream.time_base or 0)
-    return times if times[0] >= 0 and (np.diff(times) > 0).all() else None
+        packets = (each for each in container.demux(stream) if each.size and not each.is_discard)
+        stamps = np.array([(each.pts, each.duration or 0) for each in packets], float)
+        times, lengths = (stamps[stamps[:, 0].argsort()] * float(stream.time_base or 0)).T
+    # Matroska gives each frame the usual length, which can hide a frame that follows early.
+    hidden = kind == "matroska" and ((times + lengths)[:-2] > (times[1:-1] + times[2:]) / 2).any()
+    return times if times[0] >= 0 and (np.diff(times) > 0).all() and not hidden else None
 
 
 def convert(video: Video, file: IO[bytes], report: Callable[[float], None]) -> Floats:
     """Write upright H.264 that is quick to seek in, and return its frames' times."""
     scale = max(1, max(video.width, video.height) / _LONGEST_SIDE)
     width, height = (max(2, round(side / scale / 2) * 2) for side in (video.width, video.height))
+    steps = np.array([video.width / width, video.height / height])
+    place = np.column_stack([np.diag(steps), (steps - 1) / 2])
     times: list[float] = []
     with av.open(file, "w", "mp4") as output, closing(video.frames()) as frames:
         settings = {"crf": "19", "preset": "superfast", "g": "12", "bf": "0"}
@@ -49,7 +54,7 @@ def convert(video: Video, file: IO[bytes], report: Callable[[float], None]) -> F
         sound = _sound(video, output)
         heard = next(sound, np.inf)
         for frame in frames:
-            picture = av.VideoFrame.from_ndarray(frame.image(), "rgb24")
+            picture = av.VideoFrame.from_ndarray(frame.crop(place, (width, height)), "rgb24")
             picture.pts = round(frame.time * _TICKS) if times else 0
             picture.time_base = stream.codec_context.time_base
             output.mux(stream.encode(picture))

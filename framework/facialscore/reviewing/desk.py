@@ -93,6 +93,11 @@ class Desk:
             raise unknown_name("curve", name, curves)
         return {"times": curves[name].times, "values": curves[name].values.astype("float32")}
 
+    def clock(self, recording: int) -> Answer:
+        """The frames' times by the curves, for as long as there is no video to tell them."""
+        curves = self._one(recording).score.curves.values()
+        return {"times": next((curve.times for curve in curves), None)}
+
     def video(self, recording: int, convert: bool = False) -> Answer:
         return self.footage(recording, convert).state()
 

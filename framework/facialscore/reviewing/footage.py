@@ -82,12 +82,12 @@ class Footage:
             self._state = self._ready()
         except Exception:  # whatever went wrong, the page must not wait for ever
             why = "The video cannot be read, or the temporary folder cannot hold its conversion."
-            self._state = self._none(why)
+            self._state = {"state": "none", "why": why}
 
     def _ready(self) -> dict[str, Any]:
         if (path := video_of(self._score)) is None:
             why = "The video was moved or changed. Put it beside the score."
-            return self._none(why if "video" in self._score.provenance else "")
+            return {"state": "none", "why": why if "video" in self._score.provenance else ""}
         from ..tracking.video import Video
         from .conversion import convert, played_times
 
@@ -110,13 +110,6 @@ class Footage:
             "scale": scale,
             "times": (times * scale + self._offset).round(6),
         }
-
-    def _none(self, why: str) -> dict[str, Any]:
-        """Without a video, the frames are those of the curves."""
-        with suppress(FacialScoreError):
-            for curve in self._score.curves.values():
-                return {"state": "none", "why": why, "times": curve.times}
-        return {"state": "none", "why": why}
 
     def _report(self, share: float) -> None:
         if self._unwanted:

@@ -54,10 +54,14 @@ class Groups:
             {"section": "your codes", "label": label, "source": f"={label}", "count": count}
             for label, count in own[: 5 * _MOST]
         ]
-        return sorted(queues + groups + mine, key=lambda group: group["section"] != "queues")
+        return sorted(
+            queues + groups + mine,
+            key=lambda group: (group["section"] != "queues", group["section"].endswith(" modes")),
+        )
 
     def members(self, source: str, codes: pl.DataFrame) -> list[dict[str, Any]]:
-        if source == ODD or source.startswith("="):
+        rows = self._all.filter(source=source)
+        if rows.is_empty() and source != RARE:  # the coder's own: the odd ones, or "=LABEL"
             chosen = (
                 pl.col("odd") if source == ODD else ~pl.col("odd") & (pl.col("label") == source[1:])
             )
@@ -65,8 +69,7 @@ class Groups:
                 code | {"note": code["source"], "codes": [{name: code[name] for name in COLUMNS}]}
                 for code in codes.filter(chosen).sort("recording", "begin").to_dicts()
             ]
-        rows = self._all.filter(source=source)
-        return described(self._mined if source == RARE and rows.is_empty() else rows, codes)
+        return described(self._mined if rows.is_empty() else rows, codes)
 
     @cached_property
     def _all(self) -> pl.DataFrame:
@@ -181,7 +184,7 @@ def _paired(events: pl.DataFrame) -> pl.DataFrame:
         .agg(
             pl.min("begin"),
             pl.max("end"),
-            note=pl.coalesce(alone, pl.first("direction"), pl.first("side")),
+            note=pl.coalesce(alone, pl.first("direction"), pl.first("side").replace("both", None)),
         )
         .rename({"family": "tier"})
     )

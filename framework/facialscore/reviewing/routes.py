@@ -17,18 +17,10 @@ from starlette.routing import Mount, Route
 from ..errors import FacialScoreError
 from .desk import Desk
 
-_CALLS = (
-    "start",
-    "sheet",
-    "codes",
-    "edit",
-    "groups",
-    "members",
-    "curve",
-    "video",
-    "points",
-    "elan",
-)
+_CALLS = {
+    *("start", "sheet", "codes", "edit", "groups", "members"),
+    *("curve", "clock", "video", "points", "elan"),
+}
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 _PIECE = 2 << 20  # bytes; a browser has six connections, which looping videos must not hold
 

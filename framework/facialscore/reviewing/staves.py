@@ -46,6 +46,8 @@ def _active(score: Score) -> Floats | None:
 def _stave(score: Score, tier: Tier) -> dict[str, Any]:
     events, intervals = score.events.filter(tier=tier.name), score.intervals.filter(tier=tier.name)
     marks = (events if tier.tracked or len(events) else intervals).sort("begin")
+    if tier.tracked:
+        marks = marks.with_columns(pl.col("side").replace("both", None))
     coders = intervals.get_column("coder", default=pl.Series()).drop_nulls()
     return {
         "name": tier.name,

@@ -31,7 +31,8 @@ export function clock(time, decimals = 3) {
 export function paper(canvas) {
   const [width, height] = [canvas.clientWidth, canvas.clientHeight];
   const pixels = [width, height].map((side) => Math.round(side * devicePixelRatio));
-  if (canvas.width !== pixels[0] || canvas.height !== pixels[1]) [canvas.width, canvas.height] = pixels;
+  if (canvas.width !== pixels[0] || canvas.height !== pixels[1])
+    [canvas.width, canvas.height] = pixels;
   const pen = canvas.getContext("2d");
   pen.reset();
   pen.scale(devicePixelRatio, devicePixelRatio);
@@ -46,11 +47,16 @@ export function say(text = "") {
 
 /** Calls the server. Its refusals, and its absence, are thrown as errors to show. */
 export async function request(name, values = {}) {
-  const response = await fetch(`api/${name}`, { method: "POST", body: JSON.stringify(values) }).catch(() => {});
+  const response = await fetch(`api/${name}`, {
+    method: "POST",
+    body: JSON.stringify(values),
+  }).catch(() => {});
   if (response?.ok) return response;
   if (response?.status === 400) throw new Error((await response.json()).error);
-  if (response?.status === 500) throw new Error("The server failed at that. Its terminal says why.");
-  const gone = "The server has stopped, and no edit can be saved. What was saved is safe. Run facialscore review again.";
+  if (response?.status === 500)
+    throw new Error("The server failed at that. Its terminal says why.");
+  const gone =
+    "The server has stopped, and no edit can be saved. What was saved is safe. Run facialscore review again.";
   throw Object.assign(new Error(gone), { gone: true });
 }
 

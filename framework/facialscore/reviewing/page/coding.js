@@ -5,7 +5,16 @@ import { ask, byId, micro, say } from "./basics.js";
 import { forgetFootage } from "./footage.js";
 import { state, update } from "./state.js";
 
-const BLANK = { begin: 0, end: 0, label: "", side: null, intensity: null, source: null, source_time: null, odd: false };
+const BLANK = {
+  begin: 0,
+  end: 0,
+  label: "",
+  side: null,
+  intensity: null,
+  source: null,
+  source_time: null,
+  odd: false,
+};
 const [past, future] = [[], []];
 let line = Promise.resolve();
 let revision;
@@ -19,7 +28,8 @@ export function code(...parts) {
 
 const same = (a, b) => Object.keys(BLANK).every((name) => a[name] === b[name]);
 export const selection = (codes) => (codes.length ? { ...codes[0], codes } : null);
-export const scope = () => (byId("scope").value === "all" && state.setup.recordings.length > 1 ? null : state.recording);
+export const scope = () =>
+  byId("scope").value === "all" && state.setup.recordings.length > 1 ? null : state.recording;
 
 function status(text, failed = false) {
   byId("saved").textContent = text;
@@ -37,7 +47,10 @@ export function inTurn(task) {
 export function openRecording(recording) {
   return inTurn(async () => {
     if (state.sheet && recording === state.recording) return;
-    const [sheet, own] = await Promise.all([ask("sheet", { recording }), ask("codes", { recording, coder: state.coder })]);
+    const [sheet, own] = await Promise.all([
+      ask("sheet", { recording }),
+      ask("codes", { recording, coder: state.coder }),
+    ]);
     revision = own.revision;
     const group = scope() === null ? {} : { group: null, members: [] };
     update({ recording, sheet, codes: own.codes, selected: null, time: sheet.begin, ...group });
@@ -47,7 +60,12 @@ export function openRecording(recording) {
 
 export async function loadGroup(group) {
   const { source, query } = group;
-  const { members, said } = await ask("members", { scope: scope(), coder: state.coder, source, query });
+  const { members, said } = await ask("members", {
+    scope: scope(),
+    coder: state.coder,
+    source,
+    query,
+  });
   update({ group: Object.assign(group, { said }), members });
 }
 
@@ -74,7 +92,8 @@ async function commit(changes, stack) {
     throw error;
   };
   const { done, refused } = await ask("edit", { coder: state.coder, changes }).catch(failed);
-  if (done.length) stack.push(done.map(({ recording, remove, add }) => ({ recording, remove: add, add: remove })));
+  if (done.length)
+    stack.push(done.map(({ recording, remove, add }) => ({ recording, remove: add, add: remove })));
   byId("undo").disabled = !past.length;
   byId("redo").disabled = !future.length;
   await refresh(true);
@@ -87,11 +106,13 @@ async function commit(changes, stack) {
 export function edit(plan, after) {
   return inTurn(async () => {
     const parts = plan();
-    const changes = [...Map.groupBy(parts, (part) => part.recording ?? state.recording)].map(([recording, own]) => ({
-      recording,
-      remove: own.flatMap((part) => part.remove),
-      add: own.flatMap((part) => part.add),
-    }));
+    const changes = [...Map.groupBy(parts, (part) => part.recording ?? state.recording)].map(
+      ([recording, own]) => ({
+        recording,
+        remove: own.flatMap((part) => part.remove),
+        add: own.flatMap((part) => part.add),
+      }),
+    );
     if (!changes.length) return;
     future.length = 0;
     await commit(changes, past);
@@ -99,13 +120,15 @@ export function edit(plan, after) {
   });
 }
 
-const travel = (from, to) => inTurn(async () => {
-  if (!from.length) return;
-  const changes = from.pop();
-  await commit(changes, to);
-  const [{ recording, add }] = changes;
-  if (changes.length === 1 && recording === state.recording && add.length === 1) update({ selected: selection(add) });
-});
+const travel = (from, to) =>
+  inTurn(async () => {
+    if (!from.length) return;
+    const changes = from.pop();
+    await commit(changes, to);
+    const [{ recording, add }] = changes;
+    if (changes.length === 1 && recording === state.recording && add.length === 1)
+      update({ selected: selection(add) });
+  });
 export const undo = () => travel(past, future);
 export const redo = () => travel(future, past);
 

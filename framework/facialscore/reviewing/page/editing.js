@@ -7,12 +7,17 @@ import { footage, pause } from "./player.js";
 import { state, update, watch } from "./state.js";
 
 const NEW_LENGTH = 0.5; // seconds
-export const fields = new LabelFields(byId("own-label"), (labels) => change((span) => labelled(span, labels)));
+export const fields = new LabelFields(byId("own-label"), (labels) =>
+  change((span) => labelled(span, labels)),
+);
 
 /** `plan` turns the selected span into an edit. What is added at its place is then selected. */
 function change(plan) {
   const needed = () => {
-    if (!state.selected) throw new Error("Nothing is selected. Click an event or a code, or press . for the next one.");
+    if (!state.selected)
+      throw new Error(
+        "Nothing is selected. Click an event or a code, or press . for the next one.",
+      );
     return [plan(state.selected)];
   };
   return edit(needed, selectAdded);
@@ -27,14 +32,20 @@ const playhead = () => footage().timeOf(footage().frameAt(state.time));
 
 function checked(codes) {
   const { begin, end } = state.sheet;
-  const within = codes.map((each) => code(each, { begin: Math.max(each.begin, begin), end: Math.min(each.end, end) }));
-  if (within.some((each) => each.begin >= each.end)) throw new Error("A code must end after it begins.");
+  const within = codes.map((each) =>
+    code(each, { begin: Math.max(each.begin, begin), end: Math.min(each.end, end) }),
+  );
+  if (within.some((each) => each.begin >= each.end))
+    throw new Error("A code must end after it begins.");
   return within;
 }
 
 /** `ends` has a new `begin` or `end`. */
 export function reshape(ends) {
-  return change((span) => ({ remove: span.codes, add: checked(codesFor(span).map((each) => code(each, ends))) }));
+  return change((span) => ({
+    remove: span.codes,
+    add: checked(codesFor(span).map((each) => code(each, ends))),
+  }));
 }
 
 export const beginHere = () => reshape({ begin: playhead() });
@@ -43,16 +54,23 @@ export const accept = () => reshape({});
 
 export async function create(begin = playhead(), end = footage().snap(begin + NEW_LENGTH)) {
   const labels = fields.labels.length ? fields.labels : [{ label: "unlabelled" }];
-  await edit(() => [{ remove: [], add: checked(labels.map((label) => code({ begin, end }, label))) }], selectAdded);
+  await edit(
+    () => [{ remove: [], add: checked(labels.map((label) => code({ begin, end }, label))) }],
+    selectAdded,
+  );
   fields.focus();
 }
 
 export function split() {
   const time = playhead();
   return change((span) => {
-    if (time <= span.begin || time >= span.end) throw new Error("Put the playhead inside the selection to split it.");
+    if (time <= span.begin || time >= span.end)
+      throw new Error("Put the playhead inside the selection to split it.");
     const halves = [{ end: time }, { begin: time }];
-    return { remove: span.codes, add: halves.flatMap((half) => codesFor(span).map((each) => code(each, half))) };
+    return {
+      remove: span.codes,
+      add: halves.flatMap((half) => codesFor(span).map((each) => code(each, half))),
+    };
   });
 }
 
@@ -66,13 +84,17 @@ export function merge() {
       if (!next) throw new Error(`There is no later ${each.label} to merge with.`);
       return { next, joined: code(each, { end: Math.max(each.end, next.end) }) };
     });
-    return { remove: own ? [...span.codes, ...pairs.map(({ next }) => next)] : [], add: pairs.map(({ joined }) => joined) };
+    return {
+      remove: own ? [...span.codes, ...pairs.map(({ next }) => next)] : [],
+      add: pairs.map(({ joined }) => joined),
+    };
   });
 }
 
 export function remove() {
   return change((span) => {
-    if (!span.codes.length) throw new Error("Only your own codes can be deleted. The other tiers stay as they are.");
+    if (!span.codes.length)
+      throw new Error("Only your own codes can be deleted. The other tiers stay as they are.");
     return { remove: span.codes, add: [] };
   });
 }

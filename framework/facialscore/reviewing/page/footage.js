@@ -15,17 +15,23 @@ function remember(map, key, make, most) {
   return value;
 }
 
-export const footageOf = (recording) => remember(kept, recording, () => new Footage(recording), MOST_RECORDINGS);
+export const footageOf = (recording) =>
+  remember(kept, recording, () => new Footage(recording), MOST_RECORDINGS);
 export const forgetFootage = (recording) => kept.delete(recording);
 
 class Footage {
   video = { state: "opening" };
   fps = 25; // for as long as the frames' times are not known
   url = null;
+  #clock = null;
   #chunks = new Map();
 
   constructor(recording) {
     this.recording = recording;
+    ask("clock", { recording }).then(
+      ({ times }) => (this.#clock = times),
+      () => {},
+    );
     this.#open(false);
   }
 
@@ -33,26 +39,33 @@ class Footage {
     do {
       const failed = (error) => ({ state: "none", why: error.message });
       this.video = await ask("video", { recording: this.recording, convert }).catch(failed);
-    } while (["opening", "converting"].includes(this.video.state) && kept.get(this.recording) === this);
-    if (this.video.state === "ready") this.url = `video/${this.recording}?converted=${this.video.converted}`;
+    } while (
+      ["opening", "converting"].includes(this.video.state) &&
+      kept.get(this.recording) === this
+    );
+    if (this.video.state === "ready")
+      this.url = `video/${this.recording}?converted=${this.video.converted}`;
   }
 
   /** The browser could not play what it was given. */
   failed(url) {
     if (url !== this.url) return;
     this.url = null;
-    if (this.video.converted) this.video = { ...this.video, why: "This browser cannot play the video." };
+    if (this.video.converted)
+      this.video = { ...this.video, why: "This browser cannot play the video." };
     else this.#open(true);
   }
 
   frameAt(time) {
-    const { times } = this.video;
-    return times ? Math.max(lastUpTo(times, time + SLACK), 0) : Math.floor((time + SLACK) * this.fps);
+    const times = this.video.times ?? this.#clock;
+    return times
+      ? Math.max(lastUpTo(times, time + SLACK), 0)
+      : Math.floor((time + SLACK) * this.fps);
   }
 
   /** When a frame begins. The one after the last begins when that ends. */
   timeOf(frame) {
-    const { times } = this.video;
+    const times = this.video.times ?? this.#clock;
     if (!times) return frame / this.fps;
     return times[clamp(frame, 0, times.length)] ?? 2 * times.at(-1) - times.at(-2);
   }

@@ -10,7 +10,8 @@ const SIDES = { L: "left", R: "right" };
 /** One label for each action unit of a combination. Any other text is a label as it stands. */
 function parse(text, side, intensity) {
   const units = text.split("+").map((part) => UNIT.exec(part.trim()));
-  if (state.setup.vocabulary.length || !units.every(Boolean)) return text ? [{ label: text, side, intensity }] : [];
+  if (state.setup.vocabulary.length || !units.every(Boolean))
+    return text ? [{ label: text, side, intensity }] : [];
   return units.map(([, letter, number, strength]) => ({
     label: `AU${number}`,
     side: SIDES[letter.toUpperCase()] ?? side,
@@ -19,17 +20,28 @@ function parse(text, side, intensity) {
 }
 
 export function written({ label, side, intensity }) {
-  if (/^AU\d+$/.test(label)) return `${side?.[0].toUpperCase() ?? "AU"}${label.slice(2)}${intensity ?? ""}`;
+  if (/^AU\d+$/.test(label))
+    return `${side?.[0].toUpperCase() ?? "AU"}${label.slice(2)}${intensity ?? ""}`;
   return [label, side, intensity].filter(Boolean).join(" ");
 }
 
 const inOrder = new Intl.Collator("en", { numeric: true });
-export const combined = (codes) => codes.toSorted((a, b) => inOrder.compare(a.label, b.label)).map(written).join("+");
+export const combined = (codes) =>
+  codes
+    .toSorted((a, b) => inOrder.compare(a.label, b.label))
+    .map(written)
+    .join("+");
 
-/** The part of an edit that gives a span these labels, in place of any that it had. */
+/** The part of an edit that gives a span these labels. Boundaries that were corrected stay. */
 export function labelled(span, labels) {
   const { recording, codes } = span;
-  return { recording, remove: codes, add: labels.map((label) => code(codes[0] ?? span, label, { odd: false })) };
+  const having = (label) => codes.filter((each) => each.label === label);
+  const usual = codes.length ? having(codes[0].label) : [span];
+  const add = labels.flatMap((given) => {
+    const places = having(given.label).length ? having(given.label) : usual;
+    return places.map((each) => code(each, given, { odd: false }));
+  });
+  return { recording, remove: codes, add };
 }
 
 export class LabelFields {
@@ -65,7 +77,9 @@ export class LabelFields {
 
   #explain() {
     const { units } = state.setup;
-    const names = this.labels.filter(({ label }) => Object.hasOwn(units, label)).map(({ label }) => units[label]);
+    const names = this.labels
+      .filter(({ label }) => Object.hasOwn(units, label))
+      .map(({ label }) => units[label]);
     this.fields.meaning.value = names.join(" + ");
   }
 }
@@ -74,7 +88,14 @@ let offered = "";
 watch(["codes"], () => {
   const { vocabulary, units } = state.setup;
   const names = new Map(Object.entries(units));
-  const labels = [...new Set([...(vocabulary.length ? vocabulary : names.keys()), ...state.codes.map((each) => each.label)])];
+  const labels = [
+    ...new Set([
+      ...(vocabulary.length ? vocabulary : names.keys()),
+      ...state.codes.map((each) => each.label),
+    ]),
+  ];
   if (offered === (offered = labels.join("\n"))) return;
-  byId("labels").replaceChildren(...labels.map((value) => element("option", { value, label: names.get(value) ?? "" })));
+  byId("labels").replaceChildren(
+    ...labels.map((value) => element("option", { value, label: names.get(value) ?? "" })),
+  );
 });

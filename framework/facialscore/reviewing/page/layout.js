@@ -45,7 +45,9 @@ function readSheet() {
   staves = state.sheet.staves.map((given) => {
     const columns = Object.entries(given.marks);
     const stave = { ...given, curve: 0 };
-    stave.marks = given.marks.begin.map((_, n) => Object.fromEntries(columns.map(([name, values]) => [name, values[n]])));
+    stave.marks = given.marks.begin.map((_, n) =>
+      Object.fromEntries(columns.map(([name, values]) => [name, values[n]])),
+    );
     return Object.assign(stave, { lanes: Math.max(stack(stave.marks), 1) });
   });
   if (framed !== state.recording) frame(state.sheet.begin, FIRST_VIEW);
@@ -57,21 +59,36 @@ async function fetchCurve(stave) {
   const line = (stave.line = { name, times: [], values: [] });
   const { times, values } = await ask("curve", { recording: state.recording, name });
   const sorted = Float32Array.from(values.filter((value) => value !== null)).sort();
-  Object.assign(line, { times, values: Float32Array.from(values, (value) => value ?? NaN), low: sorted[0], high: sorted.at(-1) });
+  Object.assign(line, {
+    times,
+    values: Float32Array.from(values, (value) => value ?? NaN),
+    low: sorted[0],
+    high: sorted.at(-1),
+  });
   view.stale = true;
 }
 
 export function layOut() {
   if (!state.sheet) return;
   const marks = state.codes.filter((each) => !each.odd).map((each) => ({ ...each }));
-  const own = { name: state.coder, own: true, marks, lanes: Math.max(stack(marks), 2), unknown: [], curves: [] };
-  const theirs = staves.filter((stave) => ![state.coder, `${state.coder}_odd`].includes(stave.name));
+  const own = {
+    name: state.coder,
+    own: true,
+    marks,
+    lanes: Math.max(stack(marks), 2),
+    unknown: [],
+    curves: [],
+  };
+  const theirs = staves.filter(
+    (stave) => ![state.coder, `${state.coder}_odd`].includes(stave.name),
+  );
   byId("others").parentNode.hidden = !theirs.some((stave) => stave.coder);
   view.rows = [own, ...theirs.filter((stave) => !stave.coder || byId("others").checked)];
   let top = 0;
   for (const row of view.rows) {
     row.band = byId("curves").checked && row.curves.length ? BAND : 0;
-    if (row.band && row.line?.name !== row.curves[row.curve]) fetchCurve(row).catch((error) => say(error.message));
+    if (row.band && row.line?.name !== row.curves[row.curve])
+      fetchCurve(row).catch((error) => say(error.message));
     Object.assign(row, { top, height: row.lanes * LANE + row.band + 2 * PAD });
     top += row.height;
   }
@@ -92,24 +109,37 @@ const rowAt = (y) => view.rows.find((row) => y < row.top + row.height);
 export function markAt(x, y) {
   const row = rowAt(y);
   const lane = row && Math.floor((y - row.top - PAD) / LANE);
-  const away = (mark) => Math.max(xOf(mark.begin) - x, x - xOf(mark.end), 0) - (isSelected(row, mark) ? 4 : 0);
+  const away = (mark) =>
+    Math.max(xOf(mark.begin) - x, x - xOf(mark.end), 0) - (isSelected(row, mark) ? 4 : 0);
   const near = (row?.marks ?? []).filter((mark) => mark.lane === lane && away(mark) < 4);
   const [mark] = near.sort((a, b) => away(a) - away(b));
   if (!mark) return { row };
   const grip = clamp((xOf(mark.end) - xOf(mark.begin)) / 4, 0, 6);
-  return { row, mark, end: x < xOf(mark.begin) + grip ? "begin" : x > xOf(mark.end) - grip ? "end" : null };
+  return {
+    row,
+    mark,
+    end: x < xOf(mark.begin) + grip ? "begin" : x > xOf(mark.end) - grip ? "end" : null,
+  };
 }
 
 export function isSelected(row, mark) {
   const span = state.selected;
   if (!row.own) return span?.mark === mark;
-  return Boolean(span?.codes.some((each) => ["begin", "end", "label", "side"].every((key) => each[key] === mark[key])));
+  return Boolean(
+    span?.codes.some((each) =>
+      ["begin", "end", "label", "side"].every((key) => each[key] === mark[key]),
+    ),
+  );
 }
 
 export function select(row, mark) {
   view.row = view.rows.indexOf(row);
-  if (row.own) return update({ selected: isSelected(row, mark) ? state.selected : selection([code(mark)]) });
-  const origin = { source: `${row.family}.${mark.label ?? ""}`, source_time: micro((mark.begin + mark.end) / 2) };
+  if (row.own)
+    return update({ selected: isSelected(row, mark) ? state.selected : selection([code(mark)]) });
+  const origin = {
+    source: `${row.family}.${mark.label ?? ""}`,
+    source_time: micro((mark.begin + mark.end) / 2),
+  };
   const text = (value) => (value == null ? null : String(value));
   const words = { label: mark.label ?? "", side: text(mark.side), intensity: text(mark.intensity) };
   update({ selected: { ...code(mark, origin, words), codes: [], stave: row, mark } });
@@ -120,7 +150,8 @@ watch(["sheet", "codes"], layOut);
 watch(["selected", "members"], () => (view.stale = true));
 watch(["time"], () => {
   const length = view.end - view.begin;
-  if (!view.draft && (state.time < view.begin || state.time > view.end)) frame(state.time - length / 5, length);
+  if (!view.draft && (state.time < view.begin || state.time > view.end))
+    frame(state.time - length / 5, length);
   view.stale = true;
 });
 byId("scroller").onscroll = pin;

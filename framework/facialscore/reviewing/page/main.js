@@ -34,13 +34,17 @@ async function begin(coder) {
   byId("signing").close();
   document.activeElement.blur();
   if (state.sheet) inTurn(() => refresh(true));
-  else openRecording(Math.min(Number(sessionStorage.recording ?? 0), state.setup.recordings.length - 1));
+  else
+    openRecording(
+      Math.min(Number(sessionStorage.recording ?? 0), state.setup.recordings.length - 1),
+    );
 }
 
 byId("signing").onsubmit = (event) => {
   event.preventDefault();
   inTurn(() => begin(byId("name").value.trim()));
 };
+byId("coder").onclick = () => byId("signing").showModal();
 byId("signing").onclose = () => state.coder || byId("signing").showModal();
 byId("ask").onsubmit = (event) => {
   event.preventDefault();

@@ -11,7 +11,10 @@ const screen = new Screen(byId("screen"), false);
 let queue = []; // the first is being played
 
 export const footage = () => screen.footage;
-export const look = () => ({ speed: Number(byId("speed").value), landmarks: byId("landmarks").checked });
+export const look = () => ({
+  speed: Number(byId("speed").value),
+  landmarks: byId("landmarks").checked,
+});
 
 function moveTo(time) {
   screen.seek(clamp(time, state.sheet.begin, state.sheet.end));
@@ -36,7 +39,8 @@ export function step(frames) {
 
 export function toggle() {
   if (screen.playing) return step(0);
-  if (footage().frameAt(state.time) >= footage().frameAt(state.sheet.end - 1e-3)) moveTo(state.sheet.begin);
+  if (footage().frameAt(state.time) >= footage().frameAt(state.sheet.end - 1e-3))
+    moveTo(state.sheet.begin);
   screen.playing = true;
 }
 
@@ -66,7 +70,8 @@ function advance() {
 
 function notice() {
   const { url, video } = footage();
-  if (video.state === "converting") return `Converting the video: ${Math.round(100 * video.share)}%`;
+  if (video.state === "converting")
+    return `Converting the video: ${Math.round(100 * video.share)}%`;
   if (url || video.state === "opening") return "";
   const face = footage().faceAt(state.time);
   if (face === undefined) return "Reading the landmarks…";
@@ -82,7 +87,8 @@ export function tick(now) {
     frame: `frame ${footage().frameAt(state.time)}`,
     notice: notice(),
   };
-  for (const [id, text] of Object.entries(texts)) if (byId(id).textContent !== text) byId(id).textContent = text;
+  for (const [id, text] of Object.entries(texts))
+    if (byId(id).textContent !== text) byId(id).textContent = text;
   const busy = String(footage().video.state === "opening" || !screen.settled);
   if (byId("screen").ariaBusy !== busy) byId("screen").ariaBusy = busy;
 }

@@ -51,12 +51,19 @@ staves.onpointerdown = (press) => {
   };
   if (end) {
     select(row, mark);
-    follow(press, { move: (to) => draft({ [end]: snapped(to) }, end), drop: () => reshape(view.draft), click });
+    follow(press, {
+      move: (to) => draft({ [end]: snapped(to) }, end),
+      drop: () => reshape(view.draft),
+      click,
+    });
   } else if (row.own && !mark) {
     update({ selected: null });
     const move = (to) => {
       const time = snapped(to);
-      draft({ begin: Math.min(anchor, time), end: Math.max(anchor, time) }, time > anchor ? "end" : "begin");
+      draft(
+        { begin: Math.min(anchor, time), end: Math.max(anchor, time) },
+        time > anchor ? "end" : "begin",
+      );
     };
     follow(press, { move, drop: () => create(view.draft.begin, view.draft.end), click });
   } else follow(press, { move: (to) => pan(grabbed - timeAt(to)), click });
@@ -66,7 +73,11 @@ staves.onpointermove = ({ offsetX, offsetY, buttons }) => {
   if (buttons) return;
   const { row, mark, end } = markAt(offsetX, offsetY);
   staves.style.cursor = end ? "ew-resize" : mark ? "pointer" : row?.own ? "crosshair" : "grab";
-  staves.title = mark ? [written(mark), `${(mark.end - mark.begin).toFixed(2)} s`, mark.why].filter(Boolean).join("\n") : "";
+  staves.title = mark
+    ? [written(mark), `${(mark.end - mark.begin).toFixed(2)} s`, mark.why]
+        .filter(Boolean)
+        .join("\n")
+    : "";
 };
 
 staves.ondblclick = () => state.selected && playInTurn([state.selected]);
@@ -75,7 +86,9 @@ ruler.onpointerdown = (press) => {
   const { begin, end } = state.sheet;
   const inOverview = press.offsetY < OVERVIEW;
   const move = (x) => {
-    const time = inOverview ? begin + ((x - GUTTER) / view.room) * (end - begin) : clamp(timeAt(x), view.begin, view.end);
+    const time = inOverview
+      ? begin + ((x - GUTTER) / view.room) * (end - begin)
+      : clamp(timeAt(x), view.begin, view.end);
     if (inOverview) pan(time - (view.begin + view.end) / 2);
     seek(footage().timeOf(footage().frameAt(time)));
   };
@@ -85,7 +98,8 @@ ruler.onpointerdown = (press) => {
 
 staves.onwheel = ruler.onwheel = (event) => {
   const across = event.deltaX || (event.shiftKey ? event.deltaY : 0);
-  if (event.ctrlKey || event.metaKey) zoom(Math.exp(clamp(event.deltaY, -40, 40) / 120), timeAt(event.offsetX));
+  if (event.ctrlKey || event.metaKey)
+    zoom(Math.exp(clamp(event.deltaY, -40, 40) / 120), timeAt(event.offsetX));
   else if (Math.abs(across) >= Math.abs(event.deltaY)) pan(timeAt(across) - timeAt(0));
   else return;
   event.preventDefault();

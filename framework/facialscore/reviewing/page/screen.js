@@ -19,8 +19,10 @@ export class Screen {
     this.canvas = canvas;
     this.video = element("video", { muted, playsInline: true, preload: "auto" });
     this.video.onerror = () => this.footage?.failed(this.#url);
-    const count = () => {
+    this.video.onloadeddata = () => this.video.videoWidth || this.video.onerror(); // it plays only the sound
+    const count = (_, { mediaTime }) => {
       this.#frames++;
+      if (!this.playing) this.#verify(mediaTime);
       this.video.requestVideoFrameCallback(count);
     };
     this.video.onseeked = () => this.#frames++;
@@ -58,6 +60,20 @@ export class Screen {
     return this.settled && this.#draw(landmarks || !this.#url, closeUp || !this.#url);
   }
 
+  /** A browser that comes to rest on another frame than the one meant is given a converted video. */
+  #verify(mediaTime) {
+    const { footage, time } = this;
+    const frames = this.#frames;
+    if (!this.#url || !this.settled || footage.video.converted) return;
+    const shown = footage.snap(mediaTime * footage.video.scale + footage.video.offset);
+    if (footage.frameAt(shown) === footage.frameAt(time)) return;
+    setTimeout(
+      () =>
+        frames === this.#frames && time === this.time && !this.playing && footage.failed(this.#url),
+      1000,
+    );
+  }
+
   #load(url) {
     if (url === this.#url) return;
     this.#url = url;
@@ -87,7 +103,8 @@ export class Screen {
   #draw(landmarks, closeUp) {
     const { footage, canvas } = this;
     const frame = footage.frameAt(this.time);
-    const face = landmarks || closeUp ? footage.faceAt(this.#url ? footage.timeOf(frame) : this.time) : null;
+    const face =
+      landmarks || closeUp ? footage.faceAt(this.#url ? footage.timeOf(frame) : this.time) : null;
     const sizes = [canvas.clientWidth, canvas.clientHeight];
     const inputs = [this.#url, frame, this.#frames, face?.points, landmarks, closeUp, ...sizes];
     if (inputs.every((each, n) => each === this.#drawn[n])) return false;
@@ -97,17 +114,26 @@ export class Screen {
     const [across, down] = footage.video.size ?? [1, 1];
     if (closeUp && face) this.#follow(face.points.filter(known));
     const box = closeUp && this.#box;
-    const scale = box ? Math.min(width, height) / box.size : Math.min(width / across, height / down);
+    const scale = box
+      ? Math.min(width, height) / box.size
+      : Math.min(width / across, height / down);
     pen.save();
     pen.translate(width / 2, height / 2);
     pen.scale(scale, scale);
     pen.translate(...(box ? [-box.x, -box.y] : [-across / 2, -down / 2]));
     if (this.#url) pen.drawImage(this.video, 0, 0, across, down);
     for (const line of (landmarks && face?.outlines) || []) {
-      line.map((n) => face.points[n]).filter(known).forEach((point, n) => (n ? pen.lineTo : pen.moveTo).apply(pen, point));
+      line
+        .map((n) => face.points[n])
+        .filter(known)
+        .forEach((point, n) => (n ? pen.lineTo : pen.moveTo).apply(pen, point));
     }
     pen.restore();
-    Object.assign(pen, { strokeStyle: this.#url ? "#5ff2c2" : "#e8eaed", lineWidth: 1.3, lineJoin: "round" });
+    Object.assign(pen, {
+      strokeStyle: this.#url ? "#5ff2c2" : "#e8eaed",
+      lineWidth: 1.3,
+      lineJoin: "round",
+    });
     pen.stroke();
     return true;
   }
@@ -116,11 +142,15 @@ export class Screen {
   #follow(points) {
     if (!points.length) return;
     const [[left, right], [top, bottom]] = [0, 1].map((axis) =>
-      [Math.min, Math.max].map((extreme) => extreme(...points.map((point) => point[axis]))));
+      [Math.min, Math.max].map((extreme) => extreme(...points.map((point) => point[axis]))),
+    );
     const size = Math.max(right - left, bottom - top) || 1;
     const [x, y] = [(left + right) / 2, (top + bottom) / 2 - size / 12];
     const box = this.#box;
-    const fits = box && size > box.size / 3 && Math.max(Math.abs(x - box.x), Math.abs(y - box.y)) < box.size * 0.6 - size / 2;
+    const fits =
+      box &&
+      size > box.size / 3 &&
+      Math.max(Math.abs(x - box.x), Math.abs(y - box.y)) < box.size * 0.6 - size / 2;
     if (!fits) this.#box = { x, y, size: size * MARGIN };
   }
 }

@@ -11,13 +11,20 @@ let asked = 0;
 
 export async function load() {
   const turn = ++asked;
-  const answer = await ask("groups", { scope: scope(), coder: state.coder }).catch((error) => say(error.message));
+  const answer = await ask("groups", { scope: scope(), coder: state.coder }).catch((error) =>
+    say(error.message),
+  );
   if (turn !== asked || !answer) return;
   groups = answer.groups.map((group) => {
-    return { ...group, title: group.section === "queues" ? group.label : `${group.section}: ${group.label}` };
+    return {
+      ...group,
+      title: group.section === "queues" ? group.label : `${group.section}: ${group.label}`,
+    };
   });
   show();
-  const usual = groups.find((group) => group.section === "disagreements") ?? groups.find((group) => group.section !== "queues");
+  const usual =
+    groups.find((group) => group.section === "disagreements") ??
+    groups.find((group) => group.section !== "queues");
   if (!state.group && usual) wall.open(usual);
 }
 
@@ -29,7 +36,12 @@ export function openNext(step) {
 function row(group) {
   const { label, count, done } = group;
   const tally = element("small", {}, `${done ? `${done} / ` : ""}${count ?? ""}`);
-  const button = element("button", { className: "group", title: group.title }, element("span", {}, label || "(no label)"), tally);
+  const button = element(
+    "button",
+    { className: "group", title: group.title },
+    element("span", {}, label || "(no label)"),
+    tally,
+  );
   button.onclick = () => wall.open(group);
   button.ariaCurrent = group.source === state.group?.source;
   button.style.setProperty("--done", `${done ? (100 * done) / count : 0}%`);
@@ -38,8 +50,14 @@ function row(group) {
 
 function show() {
   const sections = [...Map.groupBy(groups, (group) => group.section)].map(([name, own]) => {
-    const open = own.some((group) => group.source === state.group?.source) || (opened.get(name) ?? !name.endsWith(" modes"));
-    const summary = element("summary", { onclick: () => opened.set(name, !summary.parentNode.open) }, name);
+    const open =
+      own.some((group) => group.source === state.group?.source) ||
+      (opened.get(name) ?? !name.endsWith(" modes"));
+    const summary = element(
+      "summary",
+      { onclick: () => opened.set(name, !summary.parentNode.open) },
+      name,
+    );
     return element("details", { open }, summary, ...own.map(row));
   });
   byId("groups").replaceChildren(...sections);

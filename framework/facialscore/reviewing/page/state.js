@@ -13,8 +13,12 @@ export const state = {
 };
 
 /** What tells an occurrence from the others, through every edit. */
-export const place = (span) => `${span.recording ?? state.recording} ${span.source} ${span.source_time ?? span.begin}`;
-export const current = (span) => (span.recording === undefined ? span : (state.members.find((each) => place(each) === place(span)) ?? span));
+export const place = (span) =>
+  `${span.recording ?? state.recording} ${span.source} ${span.source_time ?? span.begin}`;
+export const current = (span) =>
+  span.recording === undefined
+    ? span
+    : (state.members.find((each) => place(each) === place(span)) ?? span);
 
 const watchers = [];
 

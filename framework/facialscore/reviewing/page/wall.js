@@ -23,9 +23,21 @@ function targets(members) {
 }
 
 export const fields = new LabelFields(byId("group-label"), (labels, button) => {
-  const plan = () => targets(button?.name === "all" ? state.members : shown()).map((member) => labelled(member, labels));
+  const plan = () =>
+    targets(button?.name === "all" ? state.members : shown()).map((member) =>
+      labelled(member, labels),
+    );
   edit(plan, turnToOpen);
 });
+
+/** A key pressed once too often must not relabel what is done. */
+export function labelOpen(all) {
+  inTurn(
+    () =>
+      (all ? state.members : shown()).some(isOpen) &&
+      byId(all ? "label-all" : "label-shown").click(),
+  );
+}
 
 export async function open(group) {
   await inTurn(async () => {
@@ -43,7 +55,11 @@ export async function open(group) {
 export const playAll = () => playInTurn(state.members.slice(first));
 
 export function turn(pages) {
-  first = clamp(first + pages * SIZE, 0, Math.max(Math.ceil(state.members.length / SIZE) - 1, 0) * SIZE);
+  first = clamp(
+    first + pages * SIZE,
+    0,
+    Math.max(Math.ceil(state.members.length / SIZE) - 1, 0) * SIZE,
+  );
   show();
 }
 
@@ -58,7 +74,11 @@ export function throwOut(number) {
     const add = isOdd(member) ? [] : [code(member, { odd: true })];
     return { recording: member.recording, remove: member.codes, add };
   };
-  edit(() => shown().slice(number, number + 1).map(plan));
+  edit(() =>
+    shown()
+      .slice(number, number + 1)
+      .map(plan),
+  );
 }
 
 class Tile {
@@ -66,9 +86,19 @@ class Tile {
     this.screen = new Screen(element("canvas"), true);
     [this.when, this.what] = [element("small"), element("span")];
     const key = (number + 1) % SIZE;
-    const out = element("button", { ariaLabel: `Throw out ${key}`, title: "Throw out, or take back" }, `${key} ✕`);
+    const out = element(
+      "button",
+      { ariaLabel: `Throw out ${key}`, title: "Throw out, or take back" },
+      `${key} ✕`,
+    );
     out.onclick = () => throwOut(number);
-    this.figure = element("figure", {}, this.screen.canvas, element("figcaption", {}, this.when, this.what), out);
+    this.figure = element(
+      "figure",
+      {},
+      this.screen.canvas,
+      element("figcaption", {}, this.when, this.what),
+      out,
+    );
     this.figure.onclick = ({ target }) => target === out || playInTurn([this.member]);
   }
 
@@ -77,17 +107,27 @@ class Tile {
     this.member = member;
     this.figure.hidden = !member;
     this.screen.playing = Boolean(member);
-    if (moved) this.screen.show(member && footageOf(member.recording), Math.max(member?.begin - LEAD, 0));
+    if (moved)
+      this.screen.show(member && footageOf(member.recording), Math.max(member?.begin - LEAD, 0));
     if (!member) return;
     const { recordings } = state.setup;
-    const note = member.note ?? (recordings.length > 1 ? recordings[member.recording] : `${(member.end - member.begin).toFixed(1)} s`);
+    const note =
+      member.note ??
+      (recordings.length > 1
+        ? recordings[member.recording]
+        : `${(member.end - member.begin).toFixed(1)} s`);
     const codes = combined(member.codes);
     this.when.textContent = clock(member.begin, 1);
     this.what.textContent = isOdd(member) ? "thrown out" : codes || note;
-    this.figure.title = [recordings[member.recording], member.note, codes].filter(Boolean).join("\n");
+    this.figure.title = [recordings[member.recording], member.note, codes]
+      .filter(Boolean)
+      .join("\n");
     this.figure.className = isOdd(member) ? "odd" : isOpen(member) ? "" : "coded";
     this.figure.classList.toggle("ranked", state.group.source === "rare");
-    this.figure.classList.toggle("current", Boolean(state.selected) && place(state.selected) === place(member));
+    this.figure.classList.toggle(
+      "current",
+      Boolean(state.selected) && place(state.selected) === place(member),
+    );
   }
 
   /** The line along the bottom shows the loop's progress. It is bright within the occurrence. */
@@ -101,7 +141,12 @@ class Tile {
     const { canvas, time } = screen;
     const pen = canvas.getContext("2d");
     pen.fillStyle = time >= member.begin && time < member.end ? "#f5b04c" : "#80868b";
-    pen.fillRect(0, canvas.clientHeight - 3, (canvas.clientWidth * (time - begin)) / (end - begin), 3);
+    pen.fillRect(
+      0,
+      canvas.clientHeight - 3,
+      (canvas.clientWidth * (time - begin)) / (end - begin),
+      3,
+    );
   }
 }
 
@@ -113,11 +158,17 @@ export const tick = (now) => tiles.forEach((tile) => tile.tick(now));
 function arrange() {
   const { clientWidth, clientHeight, style } = byId("tiles");
   const count = Math.max(shown().length, 1);
-  const side = (columns) => Math.min(clientWidth / columns, clientHeight / Math.ceil(count / columns) - 20);
+  const side = (columns) =>
+    Math.min(clientWidth / columns, clientHeight / Math.ceil(count / columns) - 20);
   const columns = [1, 2, 3, 4, 5].reduce((best, each) => (side(each) > side(best) ? each : best));
   const rows = Math.ceil(count / columns);
   const share = (whole, parts) => `${Math.floor((whole + GAP) / parts) - GAP}px`; // whole pixels keep them sharp
-  const sizes = { columns, rows, width: share(clientWidth, columns), height: share(clientHeight, rows) };
+  const sizes = {
+    columns,
+    rows,
+    width: share(clientWidth, columns),
+    height: share(clientHeight, rows),
+  };
   for (const [name, value] of Object.entries(sizes)) style.setProperty(`--${name}`, value);
 }
 
@@ -128,11 +179,15 @@ function show() {
   arrange();
   const left = members.filter(isOpen).length;
   byId("title").textContent = group?.title ?? "Choose a group, or write a query";
-  byId("said").textContent = byId("said").title = group?.said || (group ? `${left} of ${count} left to code` : "");
+  byId("said").textContent = byId("said").title =
+    group?.said || (group ? `${left} of ${count} left to code` : "");
   byId("page").textContent = count ? `${first + 1}–${first + here.length} of ${count}` : "none";
-  for (const [id, word, own] of [["label-shown", "these", here], ["label-all", "all", members]]) {
+  for (const [id, word, own] of [
+    ["label-shown", "shown", here],
+    ["label-all", "in all", members],
+  ]) {
     const number = targets(own).length;
-    byId(id).textContent = `${own.some(isOpen) || !number ? "Label" : "Relabel"} ${word} ${number}`;
+    byId(id).textContent = `${own.some(isOpen) || !number ? "Label" : "Relabel"} ${number} ${word}`;
     byId(id).disabled = !number;
   }
 }
