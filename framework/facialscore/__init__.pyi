@@ -14,6 +14,7 @@ from .commands.fitting import fit as fit
 from .commands.listing import plugins as plugins
 from .commands.loading import load as load
 from .commands.merging import merge as merge
+from .commands.mining import Mined as Mined
 from .commands.mining import mine as mine
 from .commands.reading import ReadingJob as ReadingJob
 from .commands.reporting import report as report
