@@ -125,6 +125,14 @@ def test_a_squint_that_begins_inside_a_blink_has_no_measured_begin(scored):
     assert (narrow["begin_status"], narrow["end_status"]) == ("interpolated", "measured")
 
 
+def test_a_squint_that_fades_ends_before_the_next_blinks(scored):
+    times = np.arange(900) / 30
+    squint = step(times, 2, 0.4) - (times - 3).clip(0, 8) / 8
+    blinks = sum(pulse(times, at, at + 0.3, 0.1, 0.2) for at in (15, 20, 25))
+    narrow = only(scored(times, (SQUINT, squint), (BLINK, blinks)), tier="left_eye", label="narrow")
+    assert (narrow["end"], narrow["end_status"]) == (approx(9, abs=1), "interpolated")
+
+
 def test_a_blink_that_drags_the_brows_is_no_brow_event(scored):
     dragged = BLINK + 0.7 * (BROWS["left"] + BROWS["right"])
     score = scored(T, (dragged, pulse(T, 4, 4.35, 0.1, 0.2)))

@@ -9,6 +9,7 @@ from ..arrays import Floats
 from .channel import Channel
 from .events import STEP_PAUSE, Event
 from .movements import Movement
+from .timeline import runs
 
 _RETURNED = 0.3  # an excursion is over when no more than this share of it is left
 _DIP = 0.25  # seconds: an excursion that comes back sooner than this never ended
@@ -136,10 +137,9 @@ class _Walk:
         if not len(smooth) or not self._is_back(event, smooth.item(-1), self.neutral.item(last)):
             return
         rest = event.sign * np.maximum(event.sign * self.neutral[frames], event.sign * event.base)
-        back = event.sign * (smooth - rest) < _RETURNED * event.amplitude
-        if back[-self.channel.timeline.frames(_DIP) :].all():
-            since = len(back) - back[::-1].argmin() if not back.all() else 0
-            event.end = float(self.channel.timeline.times[frames][since])
+        first, stop = runs(event.sign * (smooth - rest) < _RETURNED * event.amplitude)
+        if len(back := first[stop - first >= self.channel.timeline.frames(_DIP)]):
+            event.end = float(self.channel.timeline.times[frames][back[0]])
             event.end_status = "interpolated"
             self.events.append(event)
             self.current = None
