@@ -1,3 +1,5 @@
+from functools import cache
+
 import numpy as np
 import polars as pl
 import pytest
@@ -8,6 +10,7 @@ from benchmarks.motion import BROWS, SMILE, SQUINT, landmarks, pulse, track
 from facialscore.learning import ScoreFeatures
 
 
+@cache
 def gesture(fps=30, rest=0.0, side="left", shown=(0, 3), jitter=0.001):
     """A smile with narrowed eyes, one raised brow and a turn to that side."""
     times = np.arange(round((shown[1] - shown[0] + 2 * rest) * fps)) / fps
