@@ -32,8 +32,8 @@ class Frame:
             picture = av.VideoFrame.from_ndarray(picture.to_ndarray(format="rgb24"), "rgb24")
         bits = _PLANAR.get(picture.format.name)
         self._planes = _planes(picture, bits) if bits else [picture.to_ndarray()]
-        full = picture.color_range == _FULL_RANGE or "j" in picture.format.name
-        self._to_rgb = _colour_matrix(picture.colorspace, full, bits) if bits else None
+        self._full = picture.color_range == _FULL_RANGE or "j" in picture.format.name
+        self._to_rgb = _colour_matrix(picture.colorspace, self._full, bits) if bits else None
 
     @property
     def nbytes(self) -> int:
@@ -58,6 +58,15 @@ class Frame:
         if self._to_rgb is not None:
             rgb = cv2.transform(cv2.merge(sampled), self._to_rgb)
         return rgb if rgb.dtype == np.uint8 else np.minimum(rgb, 255).astype(np.uint8)
+
+    def grey(self, place: Floats, size: tuple[int, int]) -> Floats:
+        """As `crop`, but only the brightness, from 0 to 255. It takes a third of the work."""
+        plane = self._planes[0]
+        to_stored = _to_stored(self.size, self._turn, plane.shape[:2])
+        sampled = _sample(plane, to_stored @ np.vstack([place, (0, 0, 1)]), size).astype(np.float32)
+        if self._to_rgb is None:
+            return cv2.cvtColor(sampled, cv2.COLOR_RGB2GRAY)  # type: ignore[return-value]
+        return sampled * float(self._to_rgb[0, 0]) - (0 if self._full else 16 * 255 / 219)
 
 
 def _sample(plane: NDArray[Any], place: Floats, size: tuple[int, int]) -> NDArray[Any]:

@@ -35,7 +35,7 @@ class Layout:
         for described in _built_in():
             if size in described["sizes"]:
                 return _parse(described, [str(point) for point in range(size)])
-        sizes = ", ".join(str(size) for each in _built_in() for size in each["sizes"])
+        sizes = ", ".join(map(str, sorted(size for each in _built_in() for size in each["sizes"])))
         raise FacialScoreError(
             f"{size} points are no known face ({sizes} are). "
             "Give --layout a file that assigns the points to parts."

@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from facialscore import Floats
+
 from .appearance import Appearance
 from .shapes import Shape, similarities
 from .texture import CHANNELS, Sampler, View
@@ -40,13 +42,14 @@ class Aligner:
         slopes -= np.eye(len(joined))[:, None] * slopes.sum(2, keepdims=True)
         self._slopes = slopes.swapaxes(0, 1).copy()
 
-    def __call__(self, view: View, shape: Shape) -> Shape:
-        """Refine a shape. A spring to its start holds what the picture leaves open."""
+    def __call__(self, view: View, shape: Shape) -> tuple[Shape, Floats]:
+        """A better shape, and the last g seen. A spring holds what the picture leaves open."""
         gone = np.zeros(len(self._basis))
         for _ in range(_ROUNDS):
-            step = self._solve @ (self._sampler(view, shape) - self._mean) - self._pull @ gone
+            texture = self._sampler(view, shape)
+            step = self._solve @ (texture - self._mean) - self._pull @ gone
             gone += step
             back = -(step @ self._basis)  # the inverse warp, to first order
             a, b = self._slopes @ shape
             shape = self._sampler.warp.shapes.nearest(shape + a * back + b * back.conj())
-        return shape
+        return shape, texture

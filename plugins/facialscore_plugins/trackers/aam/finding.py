@@ -81,14 +81,16 @@ def _matches(model: Model, picture: Picture, side: float) -> Iterator[tuple[floa
     pixels = min(model.levels)
     sampler, appearance = model.levels[pixels]
     face = sampler.picture(appearance.mean)[..., :SIGNED]
+    inside = sampler.pooled(abs(sampler.warp.beyond)).reshape(face.shape[:2]) == 0
+    face = face * inside[..., None]  # the background may be lighter or darker than in training
     centre = -sampler.warp.grid[0, 0] * pixels / 2 - (0.25 + 0.25j)  # in cells
     templates = {angle: _turned(face, centre, angle) for angle in _ANGLES}
-    whole = cv2.cvtColor(picture.crop(np.eye(2, 3), picture.size), cv2.COLOR_RGB2GRAY)
+    whole: Any = picture.grey(np.eye(2, 3), picture.size)
     side, rim = max(side, pixels), pixels // 8
     while side < 1.1 * min(picture.size):
         size = [2 * max(1, round(length * pixels / side / 2)) for length in picture.size]
         whole = cv2.resize(whole, size, interpolation=cv2.INTER_AREA)
-        cells = describe(cv2.GaussianBlur(whole.astype(np.float32), (3, 3), 0.5), pixels)
+        cells = describe(cv2.GaussianBlur(whole, (3, 3), 0.5), pixels)
         cells = np.pad(cells[..., :SIGNED], ((rim, rim), (rim, rim), (0, 0)))
         for angle, template in templates.items():
             scores = cv2.matchTemplate(cells, template, cv2.TM_CCORR)

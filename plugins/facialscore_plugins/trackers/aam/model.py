@@ -80,8 +80,8 @@ class Model:
         shape = view.inward(self.shapes.mean_in(start))
         for stage in self.stages:
             shape = stage.apply(self.shapes, shape, self.levels[stage.pixels].residual(view, shape))
-        shape = self._aligner(view, shape)
-        likeness = self._finest.appearance.likeness(self._finest.sampler(view, shape))
+        shape, texture = self._aligner(view, shape)
+        likeness = self._finest.appearance.likeness(texture)
         return view.outward(shape), (likeness - self.chance) / (1 - self.chance)
 
     def synthesize(self, parameters: ArrayLike = (), size: int = 256) -> tuple[Any, Floats]:

@@ -31,6 +31,9 @@ class Still:
         how = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(self._image, place, size, flags=how, borderMode=cv2.BORDER_REPLICATE)
 
+    def grey(self, place: Floats, size: tuple[int, int]) -> Any:
+        return cv2.cvtColor(self.crop(place, size), cv2.COLOR_RGB2GRAY).astype(np.float32)
+
 
 class View:
     """The grey picture around a face. Shapes are fitted in its pixels."""
@@ -39,7 +42,7 @@ class View:
         side = round(_ROOM * _PIXELS)
         fine = side * (2 if face.side > 2 * _PIXELS else 1)
         place = face.grown(_ROOM).place(fine)
-        grey = cv2.cvtColor(picture.crop(place, (fine, fine)), cv2.COLOR_RGB2GRAY)
+        grey = picture.grey(place, (fine, fine))
         self.grey = cv2.resize(grey, (side, side), interpolation=cv2.INTER_AREA)
         self._step = complex(*place[:, 0]) * fine / side
         self._origin = complex(*place[:, 2]) + (self._step - complex(*place[:, 0])) * (0.5 + 0.5j)
@@ -52,10 +55,10 @@ class View:
         return shape * self._step + self._origin
 
     def smooth(self, pixels: int) -> Any:
-        """Blurred for sampling at this many pixels across the face."""
+        """Blurred for sampling at this many pixels across the face. The last one is kept."""
         if pixels not in self._smooth:
             blur = 0.45 * _PIXELS / pixels
-            self._smooth[pixels] = cv2.GaussianBlur(self.grey.astype(np.float32), (0, 0), blur)
+            self._smooth = {pixels: cv2.GaussianBlur(self.grey, (0, 0), blur)}
         return self._smooth[pixels]
 
 

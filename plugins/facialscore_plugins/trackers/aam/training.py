@@ -12,6 +12,7 @@ from facialscore import FacialScoreError, Floats, Ints, Layout, progress
 
 from ..mesh.square import Picture, Square
 from .appearance import Appearance
+from .finding import scan
 from .model import Level, Model, Stage, Update
 from .shapes import Shape, ShapeModel, aligned, extent
 from .texture import Sampler, Still, View
@@ -23,7 +24,7 @@ _TRIALS = 1500
 _SHIFT, _TURN = 0.06, 0.1  # SDs of a start: in extents of the face; in radians and log scale
 _SHAKE = 0.65  # how much of the disturbance before a stage is left at the next
 _RIDGE = 0.004  # of the residuals' sum of squares
-_DECOYS = 24
+_DECOYS = 8
 _UNLIKE = 0.7  # the cosine to the mean shape: a turned face has 0.95, one in mirrored order 0.3
 
 
@@ -76,14 +77,16 @@ def learn(examples: Sequence[Example], layout: Layout) -> Model:
 
 
 def _chance(model: Model, examples: Sequence[Example]) -> float:
-    """A richer model is more like anything. Its own examples, turned over, show by how much."""
+    """A richer model is more like anything. Searching its examples upside down shows how much."""
     reached = []
     for number in range(_DECOYS):
-        _, view, shape = examples[number * len(examples) // _DECOYS]
-        picture, place = Still(np.dstack([view.grey] * 3)), model.shapes.square_of(shape)
-        place = place._replace(angle=place.angle + np.pi * (2 + number % 3) / 3)
-        place = model.shapes.square_of(model.fit(picture, place)[0])
-        reached.append(model.fit(picture, place)[1])
+        grey = examples[number * len(examples) // _DECOYS].view.grey
+        picture = Still(np.dstack([np.rot90(grey, 2)] * 3))
+        for place in scan(model, picture, len(grey) / 5):
+            for _ in range(3):
+                shape, likeness = model.fit(picture, place)
+                place = model.shapes.square_of(shape)
+            reached.append(likeness)
     return min(float(np.median(reached)), 0.9)
 
 

@@ -9,7 +9,7 @@ from scipy.spatial import Delaunay, KDTree
 
 from facialscore import Floats, Ints
 
-from .shapes import Shape, ShapeModel, as_points
+from .shapes import Shape, ShapeModel, as_points, as_shape
 
 _BORDER = 0.1  # of the face's extent: an outline shows only with what lies beyond it
 
@@ -31,9 +31,9 @@ class Warp:
         self.triangles: Ints = mesh.simplices
         owners = mesh.find_simplex(as_points(places))
         inside = np.flatnonzero(owners >= 0)
-        nearest = inside[KDTree(as_points(places[inside])).query(as_points(places))[1]]
+        nearest = inside[_nearest(places[inside], places)]
         corners = self.triangles[owners[nearest]]
-        weights = barycentric(places[nearest], shapes.mean[corners])
+        weights = _barycentric(places[nearest], shapes.mean[corners])
         rows = np.arange(0, corners.size + 1, 3)
         self.weights = csr_array(
             (weights.ravel(), corners.ravel(), rows), (len(places), len(points))
@@ -57,17 +57,27 @@ class Warp:
         owners = np.full((size, size), -1, np.int32)
         for number, corners in enumerate(as_points(shape[self.triangles])):
             cv2.fillConvexPoly(owners, np.rint(corners).astype(np.int32), number)
+        turn = self.shapes.pose(shape)[1]
         y, x = np.nonzero(owners >= 0)
-        corners = self.triangles[owners[y, x]]
-        weights = barycentric(x + 1j * y, shape[corners]).clip(0, 1)
-        places = (weights * self.shapes.mean[corners]).sum(1) / weights.sum(1)
-        source = np.full((size, size, 2), -9, np.float32)
-        source[y, x] = as_points((places - self.grid[0, 0]) * self.pixels)
-        return cv2.remap(picture, source[..., 0], source[..., 1], cv2.INTER_LINEAR)
+        pixels, inside = as_shape(np.indices((size, size), float).T).ravel(), x + 1j * y
+        nearest = _nearest(inside, pixels)
+        corners = self.triangles[owners[y, x][nearest]]
+        weights = _barycentric(inside[nearest], shape[corners]).clip(1e-9)
+        weights /= weights.sum(1, keepdims=True)
+        beyond = (pixels - (weights * shape[corners]).sum(1)) / turn
+        places = (weights * self.shapes.mean[corners]).sum(1) + beyond
+        source = as_points((places - self.grid[0, 0]) * self.pixels).astype(np.float32)
+        source[abs(pixels - inside[nearest]) > 0.9 * _BORDER * abs(turn)] = -9
+        across, down = source.T.reshape(2, size, size)
+        return cv2.remap(picture, across, down, cv2.INTER_LINEAR)
 
 
-def barycentric(places: Shape, corners: Shape) -> Floats:
+def _nearest(among: Shape, places: Shape) -> Ints:
+    return KDTree(as_points(among)).query(as_points(places))[1]
+
+
+def _barycentric(places: Shape, corners: Shape) -> Floats:
     """(places, 3) weights of each place's three corners: the areas opposite them."""
     spokes = corners - places[:, None]
     areas = (np.roll(spokes, -1, 1).conj() * np.roll(spokes, 1, 1)).imag
-    return areas / areas.sum(1, keepdims=True)
+    return areas / (areas.sum(1, keepdims=True) + 1e-18)  # a closed eye may have no area

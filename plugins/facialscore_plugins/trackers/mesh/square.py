@@ -20,6 +20,8 @@ class Picture(Protocol):
 
     def crop(self, place: Floats, size: tuple[int, int]) -> NDArray[np.uint8]: ...
 
+    def grey(self, place: Floats, size: tuple[int, int]) -> Floats: ...
+
 
 class Square(NamedTuple):
     """A centre and a side in pixels, and a clockwise angle in radians."""
