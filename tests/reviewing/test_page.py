@@ -78,7 +78,8 @@ def test_a_coders_day(talk, launch, visit):
     assert moved[1] in before.curves["mouth.width"].times
     press(page, "Control+z")
     assert codes(talk, *columns) == labelled
-    press(page, "Control+y")
+    press(page, "Control+y", "Enter")  # all are coded, so Enter must do nothing
+    assert codes(talk, *columns) == dragged
 
     server.process.kill()
     press(page, "Delete")
@@ -130,6 +131,20 @@ def test_correcting_by_keyboard_in_two_tabs(talk, serve, visit):
     expect(page.locator("#message")).to_contain_text("changed in another tab")
     expect(page.locator("#groups")).to_contain_text("AU14")
     assert codes(talk, "label", "side") == [("AU14", "right")]
+
+
+def test_a_folder_is_coded_across_its_recordings(talk, serve, visit):
+    (other := talk.with_name("walk.score.json")).write_bytes(talk.read_bytes())
+    count = len(facialscore.load(talk).events.filter(label="smile"))
+    page = visit(serve(talk.parent, coder="anna", vocabulary=["12"]).url)
+    page.get_by_role("button", name="smile").click()
+    expect(page.locator("#said")).to_have_text(f"{2 * count} of {2 * count} left to code")
+    press(page, "a", "1", "2", "Shift+Enter")
+    expect(page.locator("#said")).to_have_text(f"0 of {2 * count} left to code")
+    assert codes(talk, "label") == codes(other, "label") == [("12",)] * count
+    press(page, "r", "Control+z")
+    expect(page.get_by_label("Recording", exact=True)).to_have_value("walk")
+    assert codes(talk, "label") == codes(other, "label") == []
 
 
 @pytest.mark.parametrize(

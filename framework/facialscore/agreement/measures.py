@@ -8,6 +8,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 
 _GRAIN = 5e-7  # half of a score's microsecond
+_BATCH = 1000  # sets of rivals searched at once; the solver's time grows as the square
 
 
 def match_events(a: Floats, b: Floats, tolerance: float | None = None) -> Ints:
@@ -122,16 +123,29 @@ def _spans(spans: Floats) -> Floats:
 def _assign(i: Ints, j: Ints, costs: Floats) -> Ints:
     """The best matching among these possible pairs. Most have no rival, and need no search."""
     alone = (np.bincount(i)[i] == 1) & (np.bincount(j)[j] == 1)
-    pairs = np.column_stack([i, j])[alone]
+    found = [np.column_stack([i, j])[alone]]
     if not alone.all():
-        from scipy.sparse import csr_array, eye_array, hstack
-        from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+        from scipy.sparse import coo_array
+        from scipy.sparse.csgraph import connected_components
 
-        (rows, i), (columns, j) = (np.unique(k[~alone], return_inverse=True) for k in (i, j))
-        weights = np.rint(costs[~alone] * 1e6) + 1  # whole numbers, on which the solver must end
-        single = eye_array(len(rows)) * (weights.sum() + 1)  # dearer than any way of pairing
-        graph = hstack([csr_array((weights, (i, j))), single], format="csr")
-        i, j = min_weight_full_bipartite_matching(graph)
-        paired = j < len(columns)
-        pairs = np.vstack([pairs, np.column_stack([rows[i[paired]], columns[j[paired]]])])
+        i, j, costs = i[~alone], j[~alone], costs[~alone]
+        size = 2 * max(i.max(), j.max()) + 2
+        _, rivals = connected_components(coo_array((costs + 1, (2 * i, 2 * j + 1)), (size, size)))
+        batches = rivals[2 * i] // _BATCH
+        for own in (batches == batch for batch in np.unique(batches)):
+            found.append(_search(i[own], j[own], costs[own]))
+    pairs = np.vstack(found)
     return pairs[np.argsort(pairs[:, 0])]
+
+
+def _search(i: Ints, j: Ints, costs: Floats) -> Ints:
+    from scipy.sparse import csr_array, eye_array, hstack
+    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+    (rows, i), (columns, j) = (np.unique(each, return_inverse=True) for each in (i, j))
+    weights = np.rint(costs * 1e6) + 1  # whole microseconds, so that rounding cannot stall it
+    single = eye_array(len(rows)) * (weights.sum() + 1)  # dearer than any way of pairing
+    graph = hstack([csr_array((weights, (i, j))), single], format="csr")
+    i, j = min_weight_full_bipartite_matching(graph)
+    paired = j < len(columns)
+    return np.column_stack([rows[i[paired]], columns[j[paired]]])

@@ -5,7 +5,9 @@ import { ask, clamp, lastUpTo } from "./basics.js";
 const CHUNK = 10; // seconds of landmarks fetched at once
 const [MOST_CHUNKS, MOST_RECORDINGS] = [60, 24];
 const SLACK = 1e-5; // times are rounded to microseconds
+const PATIENCE = 300; // milliseconds between asking after a video, and for a chunk to stay wanted
 const kept = new Map();
+let fetching = Promise.resolve(); // one chunk at a time, which leaves connections free for edits
 
 function remember(map, key, make, most) {
   const value = map.has(key) ? map.get(key) : make();
@@ -36,15 +38,12 @@ class Footage {
   }
 
   async #open(convert) {
-    do {
-      const failed = (error) => ({ state: "none", why: error.message });
-      this.video = await ask("video", { recording: this.recording, convert }).catch(failed);
-    } while (
-      ["opening", "converting"].includes(this.video.state) &&
-      kept.get(this.recording) === this
-    );
-    if (this.video.state === "ready")
-      this.url = `video/${this.recording}?converted=${this.video.converted}`;
+    const failed = (error) => ({ state: "none", why: error.message });
+    this.video = await ask("video", { recording: this.recording, convert }).catch(failed);
+    const { state, converted } = this.video;
+    if (state === "ready") this.url = `video/${this.recording}?converted=${converted}`;
+    else if (state !== "none" && kept.get(this.recording) === this)
+      setTimeout(() => this.#open(convert), PATIENCE);
   }
 
   /** The browser could not play what it was given. */
@@ -87,13 +86,17 @@ class Footage {
   }
 
   #chunk(number) {
-    const fetchIt = () => {
+    const make = () => {
       const chunk = {};
-      ask("points", { recording: this.recording, begin: number * CHUNK, end: (number + 1) * CHUNK })
-        .catch(() => null)
-        .then((value) => (chunk.value = value));
+      fetching = fetching.then(() => this.#fetch(number, chunk));
       return chunk;
     };
-    return remember(this.#chunks, number, fetchIt, MOST_CHUNKS);
+    return Object.assign(remember(this.#chunks, number, make, MOST_CHUNKS), { wanted: Date.now() });
+  }
+
+  async #fetch(number, chunk) {
+    if (Date.now() - chunk.wanted > PATIENCE) return this.#chunks.delete(number);
+    const span = { begin: number * CHUNK, end: (number + 1) * CHUNK };
+    chunk.value = await ask("points", { recording: this.recording, ...span }).catch(() => null);
   }
 }

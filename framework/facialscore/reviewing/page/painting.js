@@ -84,17 +84,18 @@ function drawCurve(pen, { line, top, lanes }) {
   ];
   const stride = Math.ceil((last - first) / view.room);
   pen.beginPath();
+  pen.fillStyle = MUTED;
   let joined = false;
   for (let n = first - (first % stride); n < last; n += stride) {
     let [least, most] = [Infinity, -Infinity];
-    for (let k = n; k < n + stride; k++) {
+    for (let k = n; k < n + stride + (stride > 2); k++) {
       if (values[k] < least) least = values[k];
       if (values[k] > most) most = values[k];
     }
-    if (least <= most) {
-      pen[joined ? "lineTo" : "moveTo"](xOf(times[n]), yOf(least));
-      if (most > least) pen.lineTo(xOf(times[n]), yOf(most));
-    }
+    if (least <= most && stride > 2)
+      pen.fillRect(xOf(times[n]), yOf(most), 1.5, yOf(least) - yOf(most) + 1);
+    else if (least <= most)
+      pen[joined ? "lineTo" : "moveTo"](xOf(times[n]), yOf((least + most) / 2));
     joined = least <= most;
   }
   Object.assign(pen, { strokeStyle: INK, lineWidth: 1, lineJoin: "bevel" });
@@ -141,7 +142,9 @@ function drawRow(pen, row, width, members) {
 function drawStaves() {
   const { pen, width, height } = paper(byId("staves"));
   const members = lit().filter(inView);
-  for (const row of view.rows.toReversed()) drawRow(pen, row, width, members);
+  const { scrollTop, clientHeight } = byId("scroller");
+  const visible = ({ top, height }) => top + height > scrollTop && top < scrollTop + clientHeight;
+  for (const row of view.rows.filter(visible).reverse()) drawRow(pen, row, width, members);
   clip(pen, height);
   fill(pen, RED, state.time, state.time, 0, height);
 }
