@@ -29,7 +29,7 @@ def test_a_built_in_plugin_conforms(kind, name):
 
 @pytest.mark.parametrize("name", built_in("tracker"))
 def test_a_built_in_tracker_conforms(name, video):
-    testing.check_tracker(name, video)
+    testing.check_tracker(name, video, {"examples": 5} if name == "aam" else None)  # the quickest
 
 
 @pytest.fixture(scope="module")
