@@ -135,7 +135,7 @@ def test_the_manuals_example_and_the_frames_that_it_writes(clips, hasty, tmp_pat
 
 @pytest.mark.parametrize(
     ("codec", "pixels"),
-    [("libx264", "yuv420p"), ("mjpeg", "yuvj420p"), ("ffv1", "yuv420p10le"), ("png", "rgb24")],
+    [("libx264", "yuv420p"), ("mjpeg", "yuvj420p"), ("ffv1", "yuv420p10le"), ("ffv1", "bgr0")],
 )
 def test_a_frames_grey_is_the_brightness_of_its_colours(tmp_path, codec, pixels):
     video = Video(write(tmp_path / "a.mkv", [clutter()] * 2, codec=codec, pixels=pixels))
