@@ -136,10 +136,13 @@ def timing(
 def _smile_parts(study: Study) -> list[str]:
     tiers = {name for header in study.headers for name in header.tiers}
     parts = [each for each in SMILE if each.partition(".")[0] in tiers]
-    if len(parts) < 2 or parts[0] != SMILE[0]:
+    phased = any(each.tracked for own in study.headers for each in own.tiers.values()) or (
+        "onset" in study.intervals["phase"]
+    )
+    if len(parts) < 2 or parts[0] != SMILE[0] or not phased:
         raise FacialScoreError(
-            "These scores lack the mouth, or both the nose and the eyes. Name two parts or more "
-            f"with --part. Their tiers are: {', '.join(sorted(tiers)[:40])}."
+            "These scores lack the onsets of the mouth, and of the nose or eyes. Name two parts or "
+            f"more with --part. Their tiers are: {', '.join(sorted(tiers)[:40])}."
         )
     return parts
 

@@ -18,6 +18,7 @@ _MOST_FITTED = 2000
 _LONGEST_FRAME = 0.05
 _CLOSEST = 0.04  # seconds between two clusters' centres
 _GAIN = 2  # in log likelihood, beyond the penalty of BIC
+_DEPTH = 0.6  # a valley's count over the lower peak's
 _VALLEY = 0.1  # the p-value of a valley's count against the lower peak's
 
 
@@ -78,10 +79,14 @@ def _cut(lags: Floats) -> Cut | None:
 
 
 def _has_valley(places: Floats) -> bool:
+    """Between 0 and 1. The mixture must also fit better than a flat distribution does."""
     near, valley, far = (int((np.abs(places - at) < 0.2).sum()) for at in (0, 0.5, 1))
-    lower = min(near, far)
-    scarce = valley <= 0.8 * lower and bdtr(valley, valley + lower, 0.5) <= _VALLEY
-    return bool(scarce and min((places < 0.5).sum(), (places >= 0.5).sum()) >= FEWEST)
+    lower, size = min(near, far), len(places)
+    if valley > _DEPTH * lower or bdtr(valley, valley + lower, 0.5) > _VALLEY:
+        return False
+    flat = -size * np.log(np.ptp(places)) - np.log(size)  # with the penalty of two parameters
+    mixed = max(_mixture(places[:, None], count)[0] for count in (2, 3))
+    return bool(mixed > flat and min((places < 0.5).sum(), (places >= 0.5).sum()) >= FEWEST)
 
 
 def _mixture(points: Floats, count: int) -> tuple[float, Floats, Floats]:

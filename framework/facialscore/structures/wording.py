@@ -118,7 +118,7 @@ def _method(found: Contrasts) -> Iterator[str]:
     tested = count(found.ranking["p"].count(), "difference")
     yield f"The tests compare whole {units}, and p is corrected for the search over {tested}."
     if found.rotated:
-        yield "There are too few to permute, so p rests on their means being normally distributed."
+        yield "Where there are too few to permute, p assumes that their means are normal."
     if len(found.subjects) and not found.ranking["p_personal"].count():
         yield "To find personal habits, record two subjects or more twice in each condition."
 
