@@ -105,7 +105,9 @@ def picture(page, folder, output):
         press(page, "Space", "4", "a", *"6+12C", "Enter", "PageUp", "v", "ArrowUp", ".", ".")
         press(page, *["Shift+ArrowRight"] * 3)
         page.wait_for_timeout(1000)
-        Image.open(io.BytesIO(page.screenshot())).quantize(128, 2).save(output, optimize=True)
+        Image.open(io.BytesIO(page.screenshot())).convert("RGB").quantize(256).save(
+            output, optimize=True
+        )
 
 
 if __name__ == "__main__":

@@ -100,7 +100,7 @@ def test_a_coders_day(talk, launch, visit):
     )
 
 
-def test_correcting_by_keyboard_in_two_tabs(talk, serve, visit):
+def test_correcting_by_keyboard_in_two_tabs(talk, simulated, serve, visit):
     score = facialscore.load(talk)
     label, begin, end = score.events.filter(tier="mouth").select("label", "begin", "end").row(0)
     times = score.curves["mouth.width"].times
@@ -131,6 +131,14 @@ def test_correcting_by_keyboard_in_two_tabs(talk, serve, visit):
     expect(page.locator("#message")).to_contain_text("changed in another tab")
     expect(page.locator("#groups")).to_contain_text("AU14")
     assert codes(talk, "label", "side") == [("AU14", "right")]
+    page.close()
+
+    # The open page follows a new scoring, and goes on coding.
+    expect(other.locator("#groups")).to_contain_text("smile")
+    facialscore.score(simulated, talk, smallest={"mouth.width": 5})
+    expect(other.locator("#groups")).not_to_contain_text("smile")
+    write(other, "n", "4B")
+    assert sorted(codes(talk, "label", "intensity")) == [("AU14", None), ("AU4", "B")]
 
 
 def test_a_folder_is_coded_across_its_recordings(talk, serve, visit):

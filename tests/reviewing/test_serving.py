@@ -56,6 +56,7 @@ def test_the_browser_is_started_with_a_link_that_works_once(talk, serve, monkeyp
             facialscore.review(talk, port=client.address.port, browser=False)
 
 
+@pytest.mark.filterwarnings("ignore:The video of talk cannot be shown")
 @pytest.mark.parametrize("digest", [None, "0" * 64])
 def test_a_score_cannot_have_other_files_served(talk, serve, digest):
     (notes := talk.with_name("notes.txt")).write_text("private words\n" * 50)

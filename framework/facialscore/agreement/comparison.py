@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from . import measures
 from .sides import DETAILS, Renaming, Side
 
@@ -74,30 +74,48 @@ def prepared(side: Side, clock: Clock, renaming: Renaming, pooled: bool) -> pl.D
 
 def compare(
     a: pl.DataFrame, b: pl.DataFrame, clock: Clock, tolerance: float
-) -> tuple[list[dict[str, Any]], list[pl.DataFrame]]:
-    """A row of measures for each label and one for them all, and tables of the disagreements."""
-    rows, disputes, tallies = [], [], []
-    for label in sorted({*a["label"].unique(), *b["label"].unique()}):
-        left, right = a.filter(label=label), b.filter(label=label)
-        counts = measures.frame_counts(clock.frames(left), clock.frames(right), clock.observed)
-        left, right = clock.seen(left), clock.seen(right)
-        spans = clock.seconds(left), clock.seconds(right)
-        close, loose = measures.match_events(*spans, tolerance), measures.match_events(*spans)
-        exact = [each.select("exact_begin", "exact_end").to_numpy() for each in (left, right)]
-        errors = (_spans(right)[loose[:, 1]] - _spans(left)[loose[:, 0]]).round(6)
-        errors[~(exact[0][loose[:, 0]] & exact[1][loose[:, 1]])] = np.nan
-        tallies.append((np.array([len(left), len(right), len(close), len(loose)]), errors, counts))
-        rows.append(_measures(label, *tallies[-1]))
-        disputes.append(_disputes(left, right, close, clock))
-    if not rows:
-        return [], []
-    sizes, errors_of, counts_of = zip(*tallies, strict=True)
-    whole = _measures(ALL, np.sum(sizes, 0), np.vstack(errors_of), np.sum(counts_of, 0))
+) -> tuple[list[dict[str, Any]], pl.DataFrame]:
+    """A row of measures for each label and one for them all, and the disagreements."""
+    labels = sorted({*a["label"].unique(), *b["label"].unique()})
+    frames = zip(*(_split(each, labels, clock.frames(each)) for each in (a, b)), strict=True)
+    counts = np.reshape(
+        [measures.frame_counts(x, y, clock.observed) for x, y in frames], (-1, 2, 2)
+    )
     a, b = clock.seen(a), clock.seen(b)
+    close, loose = _paired(a, b, clock, tolerance), _paired(a, b, clock, None)
+    errors = _errors(a[loose[:, 0]], b[loose[:, 1]])
+    kinds = a, b, a[close[:, 0]], a[loose[:, 0]]
+    sizes = np.array([list(map(len, _split(each, labels, _spans(each)))) for each in kinds], int).T
+    rows = list(map(_measures, labels, sizes, _split(kinds[-1], labels, errors), counts))
     ratio = measures.facs_ratio(
         clock.seconds(a), a["label"].to_list(), clock.seconds(b), b["label"].to_list()
     )
-    return [*rows, whole | {"facs_ratio": ratio}], disputes
+    whole = _measures(ALL, sizes.sum(axis=0), errors, counts.sum(axis=0)) | {"facs_ratio": ratio}
+    return [*rows, whole] if rows else [], _disputes(a, b, close, clock)
+
+
+def _split(rows: pl.DataFrame, labels: list[str], values: Any) -> list[Any]:
+    """An array with a value for each row, as one array for each label."""
+    numbers = rows["label"].cast(pl.Enum(labels)).to_physical().to_numpy()
+    ends = np.bincount(numbers, minlength=len(labels)).cumsum()
+    return np.split(values[numbers.argsort(kind="stable")], ends)[:-1]
+
+
+def _paired(a: pl.DataFrame, b: pl.DataFrame, clock: Clock, tolerance: float | None) -> Ints:
+    """`match_events` within each label."""
+    labels = sorted({*a["label"].unique(), *b["label"].unique()})
+    spans_a, spans_b = clock.seconds(a), clock.seconds(b)
+    found = [np.empty((0, 2), int)]
+    for i, j in zip(*(_split(x, labels, np.arange(len(x))) for x in (a, b)), strict=True):
+        pairs = measures.match_events(spans_a[i], spans_b[j], tolerance)
+        found.append(np.column_stack([i[pairs[:, 0]], j[pairs[:, 1]]]))
+    return np.vstack(found)
+
+
+def _errors(a: pl.DataFrame, b: pl.DataFrame) -> Floats:
+    """How much later each end of `b` is than that of its partner. NaN unless both are exact."""
+    exact_a, exact_b = (each.select("exact_begin", "exact_end").to_numpy() for each in (a, b))
+    return np.where(exact_a & exact_b, (_spans(b) - _spans(a)).round(6), np.nan)
 
 
 def _measures(label: str, sizes: Floats, errors: Floats, counts: Floats) -> dict[str, Any]:
@@ -112,20 +130,20 @@ def _measures(label: str, sizes: Floats, errors: Floats, counts: Floats) -> dict
     return row | {"kappa": measures.kappa(counts), "facs_ratio": math.nan}
 
 
-def _disputes(a: pl.DataFrame, b: pl.DataFrame, close: Any, clock: Clock) -> pl.DataFrame:
+def _disputes(a: pl.DataFrame, b: pl.DataFrame, close: Ints, clock: Clock) -> pl.DataFrame:
     """Each code without a partner, and each pair that differs in timing, side or intensity."""
 
-    def rest(rows: pl.DataFrame, used: Any) -> pl.DataFrame:
+    def rest(rows: pl.DataFrame, used: Ints) -> pl.DataFrame:
         return rows[np.setdiff1d(np.arange(len(rows)), used)]
 
-    def both(a: pl.DataFrame, b: pl.DataFrame, pairs: Any) -> pl.DataFrame:
+    def both(a: pl.DataFrame, b: pl.DataFrame, pairs: Ints) -> pl.DataFrame:
         other = b[pairs[:, 1]].select(pl.all().name.prefix("b_"))
         hull = pl.min_horizontal("begin", "b_begin"), pl.max_horizontal("end", "b_end")
         return a[pairs[:, 0]].hstack(other).with_columns(*hull)
 
     matched = both(a, b, close)
     a, b = rest(a, close[:, 0]), rest(b, close[:, 1])
-    loose = measures.match_events(clock.seconds(a), clock.seconds(b))
+    loose = _paired(a, b, clock, None)
     kinds = {
         "only_a": rest(a, loose[:, 0]),
         "only_b": rest(b, loose[:, 1]),

@@ -101,9 +101,7 @@ def agree(
             notes.append(f"{name}: left out {unseen:,} in time that one side did not observe.")
         measured, found = compare(codes[0], codes[1], clock, tolerance)
         rows += [{"tiers": name} | row for row in measured[-1 if ignore_labels else 0 :]]
-        disputes += [
-            each.with_columns(why=pl.format("{} in {}", "code", pl.lit(name))) for each in found
-        ]
+        disputes.append(found.with_columns(why=pl.format("{} in {}", "code", pl.lit(name))))
     if not rows:
         raise FacialScoreError("The tiers hold nothing to compare. Name others with --tiers.")
     found_in = pl.concat(disputes).sort("recording", "begin", "end", "code", "label")

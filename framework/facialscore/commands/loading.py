@@ -1,6 +1,5 @@
 """`facialscore.load`: scores from score files, interval files and folders."""
 
-import inspect
 import os
 import re
 from collections.abc import Iterable, Mapping
@@ -118,8 +117,7 @@ def _imported(
     reader = choose_reader(job, name)
     if folder and reader and name and not reader.load(reader.recognises)(job):
         return None
-    # A reader that says it returns tracks need not read a long table only to have it passed over.
-    if reader and inspect.signature(reader.load()).return_annotation not in (Track, "Track"):
+    if reader and reader.gives != "tracks":
         check_settings(options, [reader])
         content = read(job, reader, options)
         if not isinstance(content, Track):

@@ -15,7 +15,7 @@ import numpy as np
 from attrs import evolve
 
 from ..commands.sources import track_of, video_of
-from ..errors import FacialScoreError
+from ..errors import FacialScoreError, warn
 from ..model.score import Score
 from ..tracking.track import Track
 
@@ -80,7 +80,9 @@ class Footage:
     def _open(self) -> None:
         try:
             self._state = self._ready()
-        except Exception:  # whatever went wrong, the page must not wait for ever
+        except Exception as error:  # whatever went wrong, the page must not wait for ever
+            if not self._unwanted:
+                warn(f"The video of {self._score.recording} cannot be shown: {error}")
             why = "The video cannot be read, or the temporary folder cannot hold its conversion."
             self._state = {"state": "none", "why": why}
 

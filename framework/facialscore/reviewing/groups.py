@@ -184,7 +184,11 @@ def _paired(events: pl.DataFrame) -> pl.DataFrame:
         .agg(
             pl.min("begin"),
             pl.max("end"),
-            note=pl.coalesce(alone, pl.first("direction"), pl.first("side").replace("both", None)),
+            note=pl.coalesce(
+                alone,
+                pl.first("direction"),
+                pl.when(~paired).then("side").first().replace("both", None),
+            ),
         )
         .rename({"family": "tier"})
     )

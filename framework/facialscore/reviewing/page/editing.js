@@ -52,13 +52,13 @@ export const beginHere = () => reshape({ begin: playhead() });
 export const endHere = () => reshape({ end: footage().timeOf(footage().frameAt(state.time) + 1) });
 export const accept = () => reshape({});
 
-export async function create(begin = playhead(), end = footage().snap(begin + NEW_LENGTH)) {
+export function create(begin = playhead(), end = footage().snap(begin + NEW_LENGTH)) {
   const labels = fields.labels.length ? fields.labels : [{ label: "unlabelled" }];
-  await edit(
+  fields.focus(); // at once, so that a quick typist's label is not taken for commands
+  return edit(
     () => [{ remove: [], add: checked(labels.map((label) => code({ begin, end }, label))) }],
     selectAdded,
   );
-  fields.focus();
 }
 
 export function split() {

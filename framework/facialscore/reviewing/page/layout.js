@@ -50,7 +50,9 @@ function readSheet() {
     );
     return Object.assign(stave, { lanes: Math.max(stack(stave.marks), 1) });
   });
-  if (framed !== state.recording) frame(state.sheet.begin, FIRST_VIEW);
+  if (framed === state.recording) return;
+  frame(state.sheet.begin, FIRST_VIEW);
+  byId("others").checked ||= staves.some((stave) => stave.name === "disagreements");
   framed = state.recording;
 }
 
@@ -83,7 +85,9 @@ export function layOut() {
     (stave) => ![state.coder, `${state.coder}_odd`].includes(stave.name),
   );
   byId("others").parentNode.hidden = !theirs.some((stave) => stave.coder);
-  view.rows = [own, ...theirs.filter((stave) => !stave.coder || byId("others").checked)];
+  const shown = theirs.filter((stave) => !stave.coder || byId("others").checked);
+  const near = (stave) => Boolean(stave.coder) || stave.name === "disagreements";
+  view.rows = [own, ...shown.sort((a, b) => near(b) - near(a))];
   let top = 0;
   for (const row of view.rows) {
     row.band = byId("curves").checked && row.curves.length ? BAND : 0;
