@@ -44,9 +44,10 @@ def main():
             apart.submit(make, path, seconds, speech).result()
             apart.shutdown()
             peer = [sys.executable, BASELINE, path, Path(folder, "found.csv")]
-            ours = [sys.executable, "-m", "facialscore", "score", path, *arguments, "-o", folder]
+            ours = [sys.executable, "-m", "facialscore", "score", path, *arguments, "-o"]
             repeats = 1 if seconds > 3600 else 3
-            runs = [(measure(peer), measure(ours)) for _ in range(repeats)]
+            outputs = [Path(folder, f"{run}.score.json") for run in range(repeats)]
+            runs = [(measure(peer), measure([*ours, output])) for output in outputs]
         best = [min(each) for each in zip(*runs, strict=True)]
         cells = [f"{wall:.2f} s, {memory:.0f} MiB" for wall, _, memory in best]
         print(f"| {name} | {cells[0]} | {cells[1]} | {best[0][0] / best[1][0]:.1f}x |", flush=True)

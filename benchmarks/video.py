@@ -68,7 +68,12 @@ def compare(folder, video, peer, command, runs):
     output = track if command == "track" else folder / "out.score.json"
     measure([*ours, "track", video, "-o", track])
     both = [[*peer, BASELINE, video, landmarks], [*ours, command, video, "-o", output]]
-    figures = np.array([[measure(each) for each in both] for _ in range(runs)])
+    rows = []
+    for _ in range(runs):
+        for made in folder.glob("out.*"):  # or the track would be used again
+            made.unlink()
+        rows.append([measure(each) for each in both])
+    figures = np.array(rows)
     theirs, mine = (
         f"{wall:.2f} s ({cpu:.1f} s CPU), {memory:.0f} MiB"
         for (wall, cpu), memory in zip(figures.min(0)[:, :2], figures.max(0)[:, 2], strict=True)

@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 from attrs import frozen
 
+from .delimited import peek
 from .errors import FacialScoreError, suggest, warn
 from .files import StrPath, check_input
 from .model.study import Study
@@ -115,10 +116,15 @@ def subjects_of(study: Study) -> dict[str, str | None]:
 
 def _read(path: Path) -> pl.DataFrame:
     check_input(path)
-    try:
-        return pl.read_csv(path.read_bytes(), infer_schema=False)
-    except pl.exceptions.PolarsError as error:
-        raise FacialScoreError(f"{path} is not a CSV table. Save it as CSV in UTF-8.") from error
+    table = peek(path)
+    if table is None or table.header is None:
+        raise FacialScoreError(f"{path} is no table with a header. Save it as CSV.")
+    cells = table.cells()
+    columns = {name: cells[str(n)] for n, name in enumerate(table.names) if name}
+    if table.decimal_comma:
+        times = [name for name in columns if name.casefold() in ("begin", "end")]
+        columns |= {name: columns[name].str.replace(",", ".") for name in times}
+    return pl.DataFrame(columns)
 
 
 def _texts(frame: Any) -> pl.DataFrame:

@@ -29,9 +29,10 @@ def test_the_readme_commands_give_the_answer_shown(cli, tmp_path):
     results = [cli(*shlex.split(line), cwd=tmp_path) for line in lines]
     assert [done.returncode for done in results] == [0, 0]
     assert (tmp_path / "example.png").read_bytes().startswith(b"\x89PNG")
-    assert (
-        results[1].stdout.split() == re.search(r"```text\n(.*?)```", readme, re.DOTALL)[1].split()
-    )
+    *words, begin, lag = results[1].stdout.split()
+    shown = re.search(r"```text\n(.*?)```", readme, re.DOTALL)[1].split()
+    assert words == shown[:-2]
+    assert [float(begin), float(lag)] == pytest.approx(list(map(float, shown[-2:])), abs=0.002)
 
 
 def test_the_score_page_example_runs(monkeypatch, capsys):

@@ -7,8 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from facialscore import FacialScoreError, FacialScoreWarning
-from facialscore_plugins.readers import delimited
+from facialscore import FacialScoreError, FacialScoreWarning, delimited
 
 
 def zipped(text):

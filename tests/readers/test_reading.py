@@ -36,7 +36,7 @@ def test_other_files_are_not_claimed(content, saved):
 def test_recognition_imports_nothing_heavy(saved):
     code = """
 import sys, types, pathlib
-from facialscore_plugins.readers import delimited
+from facialscore import delimited
 assert delimited.peek(pathlib.Path(sys.argv[1])).names == ["frame", "ear"]
 assert not {"numpy", "polars"} & set(sys.modules)
 """

@@ -114,7 +114,7 @@ def _with_extension(each: Input) -> Input:
 
 def is_stray(path: Path, recipe: Recipe) -> bool:
     """Whether a file in a folder is no recording: notes, labels, annotations or an export."""
-    from ..commands.reading import choose_reader, returns_tracks
+    from ..commands.reading import choose_reader
     from ..commands.tracking import is_video
     from ..pipeline.tracks import job_for
     from ..tracking.storage import is_track_file
@@ -125,7 +125,7 @@ def is_stray(path: Path, recipe: Recipe) -> bool:
         return path.suffix.lower() not in _TABLES
     job = job_for(path, recipe)
     reader = choose_reader(job, recipe.reader)
-    if not reader or not returns_tracks(reader) or _is_export(path):
+    if not reader or reader.gives == "intervals" or _is_export(path):
         return True
     # A named reader may be the only way to read a file that it does not recognise.
     return bool(recipe.reader) and path.suffix.lower() not in _TABLES and not choose_reader(job)

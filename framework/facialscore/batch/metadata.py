@@ -1,7 +1,5 @@
 """The table that says of each recording whose face it is, where its neutral is, and the rest."""
 
-import csv
-import io
 import re
 import unicodedata
 from collections import defaultdict
@@ -10,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..commands.recipe import parse_span
+from ..delimited import peek
 from ..errors import FacialScoreError, suggest, warn
 from ..files import check_input
 from .inputs import Input
@@ -65,14 +64,10 @@ def plain_facts(metadata: Mapping[str, object] | None) -> Row:
 
 def _lines(path: Path) -> list[list[str]]:
     check_input(path)
-    try:
-        text = path.read_text("utf-8-sig")
-        separator = re.search(r'(?i)\brecording[" ]*([,;\t])|([,;\t])[" ]*recording\b', text)
-        delimiter = separator[1] or separator[2] if separator else ","
-        lines = list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
-    except (UnicodeError, csv.Error) as error:
-        raise FacialScoreError(f"{path} is not a CSV table. Save it as CSV in UTF-8.") from error
-    if delimiter != ";":
+    if not (table := peek(path)):
+        raise FacialScoreError(f"{path} is not a CSV table. Save it as CSV in UTF-8.")
+    lines = [list(row) for row in table.whole().drop("line").fill_null("").rows()]
+    if not table.decimal_comma:
         return lines
     return [[re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", cell) for cell in line] for line in lines]
 

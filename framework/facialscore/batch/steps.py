@@ -7,7 +7,7 @@ import numpy as np
 from ..commands.recipe import neutral_of
 from ..files import SCORE_SUFFIX
 from ..pipeline.earlier import is_current, read_existing
-from ..pipeline.scores import call, naming, parts_of, score_one, score_track, wrong_result
+from ..pipeline.scores import naming, parts_of, score_one, score_track, wrong_result
 from ..pipeline.tracks import TRACK_SUFFIX, get_track
 from ..plugin.kinds import Segmenter
 from .inputs import is_stray
@@ -40,9 +40,8 @@ def summarise(task: Task) -> Outcome:
     with naming(path):
         for part in parts_of(track, recipe).parts:
             if part.known.sum() > 1:
-                found = call(
-                    segmenter, part.name, function, part, recipe.segmenter_options(part.name)
-                )
+                with segmenter.blamed(f"on {part.name}"):
+                    found = function(part, recipe.segmenter_options(part.name))
                 summaries[part.name] = part.vectors.shape[1], arrays(found, segmenter, part.name)
         neutral = neutral_of(score_track(track, name, recipe)) if task.lends else None
     return Outcome("done", summaries, neutral)

@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 import warnings
+from collections.abc import Callable
 
 import typer
 
@@ -35,7 +36,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for panel, commands in {
+_PANELS: dict[str, tuple[Callable[..., None], ...]] = {
     "Make scores": (score.score, track.track, merge.merge, fit.fit, train_aam.train_aam),
     "Look at them": (query.query, report.report, review.review, agree.agree, export.export),
     "Find things in them": (
@@ -46,7 +47,8 @@ for panel, commands in {
         classify.predict,
     ),
     "More": (synthesize.synthesize, compare.compare, plugins.plugins),
-}.items():
+}
+for panel, commands in _PANELS.items():
     for command in commands:
         app.command(rich_help_panel=panel)(command)
 

@@ -76,7 +76,8 @@ def export(
     writer, extension = _choose_writer(path, format)
     check_settings(options or {}, [writer])
     job = WritingJob(as_study(scores), path, extension, what)
-    writer.load()(job, configure(writer, options or {}))
+    with writer.blamed(f"to write {path}"):
+        writer.load()(job, configure(writer, options or {}))
 
 
 def _choose_writer(path: Path, format: str | None) -> tuple[Writer, str]:

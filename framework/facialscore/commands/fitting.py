@@ -69,7 +69,6 @@ def fit(
 def _learn(part: str, summaries: Mapping[str, Mapping[str, Any]], recipe: Recipe) -> "PartModes":
     from ..batch.steps import arrays
     from ..pipeline.modes_file import PartModes
-    from ..pipeline.scores import call
 
     own = {name: each[part] for name, each in summaries.items() if part in each}
     sizes = {dimensions: name for name, (dimensions, _) in own.items()}
@@ -81,5 +80,6 @@ def _learn(part: str, summaries: Mapping[str, Mapping[str, Any]], recipe: Recipe
     segmenter, found = recipe.find_segmenter(), [summary for _, summary in own.values()]
     assert segmenter.learner
     learn = segmenter.load(segmenter.learner.learn)
-    model = call(segmenter, part, learn, found, recipe.segmenter_options(part))
+    with segmenter.blamed(f"on {part}"):
+        model = learn(found, recipe.segmenter_options(part))
     return PartModes(next(iter(sizes)), arrays(model, segmenter, part))

@@ -129,7 +129,8 @@ def mine(
     study, name = as_study(scores), miner if tier is None else tier
     if output and Path(output).suffix.lower() not in _TABLES:
         _check_unused(name, study)
-    found = plugin.load()(study, chosen)
+    with plugin.blamed("on these scores"):
+        found = plugin.load()(study, chosen)
     fault = found.fault(study.recordings) if isinstance(found, Findings) else "it is no Findings"
     if fault:
         raise FacialScoreError(

@@ -1,6 +1,5 @@
 """Hands a file, an array or a data frame to the reader that recognises it."""
 
-import inspect
 import math
 import os
 from collections.abc import Mapping
@@ -130,24 +129,11 @@ def _recognises(reader: Reader, job: ReadingJob) -> bool:
         return False
 
 
-def returns_tracks(reader: Reader) -> bool:
-    """False only if its function is annotated to return scores."""
-    stated = str(inspect.signature(reader.load()).return_annotation)
-    return "Track" in stated or not ("Score" in stated or "Study" in stated)
-
-
 def read(job: ReadingJob, reader: Reader, settings: Mapping[str, object]) -> Track | Score | Study:
     """What the reader makes of the job: checked, and stamped with where it came from."""
     options = configure(reader, settings)
-    try:
+    with reader.blamed(f"on {job.path}"):
         content = reader.load()(job, options)
-    except FacialScoreError:
-        raise
-    except Exception as error:
-        raise FacialScoreError(
-            f"The reader {reader.name!r} failed on {job.path}: {error!r}. "
-            "Check that it is of that format, or name another with --reader."
-        ) from error
     if not isinstance(content, Track | Score | Study):
         raise FacialScoreError(f"The reader {reader.name!r} returned no track and no score.")
     if isinstance(content, Track) and (fault := find_fault(content) or _untimed(content)):

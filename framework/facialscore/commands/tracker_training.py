@@ -46,7 +46,8 @@ def train_aam(
         )
     jobs = [TrackingJob(Video(path), face) for path in videos]
     train, chosen = tracker.load(tracker.train), configure(tracker, options or {})
-    return train(files, jobs, chosen, output=output, layout=layout, frames=frames)
+    with tracker.blamed("to learn"):
+        return train(files, jobs, chosen, output=output, layout=layout, frames=frames)
 
 
 def _gather(named: list[Path]) -> tuple[list[Path], list[Path]]:

@@ -89,14 +89,8 @@ def run_tracker(
     background = ThreadPoolExecutor(1)
     digest = background.submit(sha256, path)
     background.shutdown(wait=False)
-    try:
+    with tracker.blamed(f"on {path}"):
         result = tracker.load()(TrackingJob(video, face), options)
-    except FacialScoreError:
-        raise
-    except Exception as error:
-        raise FacialScoreError(
-            f"The tracker {tracker.name!r} failed on {path}: {error!r}. Tell its makers."
-        ) from error
     if fault := find_fault(result) if isinstance(result, Track) else "it is no Track":
         raise FacialScoreError(f"The tracker {tracker.name!r} gave a wrong result: {fault}.")
     if not result.valid.any():

@@ -1,8 +1,7 @@
 """A classifier plugin in use: its features as a table, and its learner. Its faults name it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -30,10 +29,11 @@ class Chosen:
 
     def __init__(self, name: str, options: Mapping[str, object] | None = None) -> None:
         plugin, self.name = find(Classifier, name), name
+        self._plugin = plugin
         check_settings(options or {}, [plugin])
         configured = configure(plugin, options or {})
         self.stamp = stamp(plugin, configured)
-        with self._blamed("to start"):
+        with self._plugin.blamed("to start"):
             self.method = plugin.load()(configured)
             if not isinstance(self.method, Method):
                 raise TypeError("run must return a facialscore.learning.Method")
@@ -46,7 +46,10 @@ class Chosen:
     ) -> tuple[list[str], Floats]:
         """The features' names, by default all that occur, and their values: (samples, names)."""
         study, rows = Study(dict.fromkeys(sample.score for sample in samples)), []
-        with progress("Describing", len(samples)) as advance, self._blamed("to describe a score"):
+        with (
+            progress("Describing", len(samples)) as advance,
+            self._plugin.blamed("to describe a score"),
+        ):
             for sample in samples:
                 rows.append(self.method.describe(evolve(sample, study=study)))
                 advance(1)
@@ -68,7 +71,7 @@ class Chosen:
             )
         learner = clone(self.learner)
         unseeded = [k for k, v in learner.get_params().items() if "random_state" in k and v is None]
-        with self._blamed("to learn"):
+        with self._plugin.blamed("to learn"):
             learner.set_params(**dict.fromkeys(unseeded, 0)).fit(table, labels)
         return learner
 
@@ -76,26 +79,13 @@ class Chosen:
         """Each row's label, and its probability; NaN if the learner has none."""
         if not len(table):
             return np.zeros(0, str), np.zeros(0)
-        with self._blamed("to predict"):
+        with self._plugin.blamed("to predict"):
             labels = np.asarray(learner.predict(table))
             if labels.shape != (len(table),) or not np.isin(labels, learner.classes_).all():
                 raise TypeError("its learner must return one of the classes for each sample")
             if not hasattr(learner, "predict_proba"):
                 return labels, np.full(len(table), np.nan)
             return labels, learner.predict_proba(table)[labels[:, None] == learner.classes_]
-
-    @contextmanager
-    def _blamed(self, step: str) -> Iterator[None]:
-        try:
-            yield
-        except FacialScoreError:
-            raise
-        except Exception as error:
-            cause = (str(error) or repr(error)).splitlines()[0].rstrip(".")
-            raise FacialScoreError(
-                f"The classifier {self.name!r} failed {step}: {cause:.300}. Tell the makers of "
-                f"{self.stamp['package']}, or choose another classifier."
-            ) from error
 
 
 class ScoreFeatures(TransformerMixin, BaseEstimator):  # type: ignore[misc]

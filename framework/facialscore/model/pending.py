@@ -4,7 +4,7 @@
 """
 
 import os
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 import polars as pl
@@ -13,6 +13,7 @@ from attrs import evolve
 from .score import Score
 
 SUFFIX = ".coding"
+_LOCK = ".facialscore.lock"
 
 
 def pending_path(path: Path) -> Path:
@@ -34,5 +35,9 @@ def locked(path: Path) -> AbstractContextManager[object]:
     """Keeps other processes from writing a score that is being coded. It may be nested."""
     from filelock import FileLock
 
-    lock = path.resolve().with_name(".facialscore.lock")
-    return FileLock(lock, mode=0o666, is_singleton=True)
+    return FileLock(path.resolve().with_name(_LOCK), mode=0o666, is_singleton=True)
+
+
+def locked_if_coded(path: Path) -> AbstractContextManager[object]:
+    """The lock, in a folder where someone has coded. Other folders get no lock file."""
+    return locked(path) if path.resolve().with_name(_LOCK).exists() else nullcontext()

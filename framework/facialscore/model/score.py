@@ -56,9 +56,9 @@ class Score(Queryable):
         return max((tier.end for tier in self.tiers.values()), default=0.0)
 
     def save(self, path: StrPath) -> None:
-        from .storage import write_score
+        from .storage import write_scores
 
-        write_score(self, Path(path))
+        write_scores([(self, Path(path))])
 
     def _as_study(self) -> "Study":
         from .study import Study

@@ -1,8 +1,6 @@
 """The score file, `NAME.score.json`. Its schema is in `facialscore_schemas`."""
 
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -13,11 +11,12 @@ import jsonschema_rs
 import orjson
 import polars as pl
 
-from ..errors import FacialScoreError, warn
+from ..errors import FacialScoreError
 from ..files import check_input, writing
+from ..versions import check_version
 from .checks import FaultError, check_scores
 from .curves import Curve, Packed
-from .pending import has_pending, locked, overlaid, pending_path
+from .pending import has_pending, locked_if_coded, overlaid, pending_path
 from .score import Score
 from .stack import Stack
 from .study import NO_ROWS, Study
@@ -29,16 +28,25 @@ VERSION = (1, 0)
 _BATCH = 50_000  # rows held as Python objects at once
 
 
-def write_score(score: Score, path: Path) -> None:
+def write_scores(files: Sequence[tuple[Score, Path]]) -> None:
+    """Scores are checked together, which is far quicker, and before any is written."""
     try:
-        check_scores(Study([score]))
-        text = orjson.dumps(_document(score), default=str, option=orjson.OPT_SERIALIZE_NUMPY)
-        _check_schema(orjson.loads(text))
+        check_scores(Study(score for score, _ in files))
     except FaultError as fault:
-        raise FacialScoreError(f"The score of {score.recording} is not valid {fault}") from None
-    turn = locked(path) if has_pending(path) else nullcontext()
-    with turn, writing(path, (each for each in score.inputs if not is_score_file(each))) as scratch:
-        scratch.write_bytes(text)
+        raise _unfit(files[fault.score][0], fault) from None
+    for score, path in files:
+        text = orjson.dumps(_document(score), default=str, option=orjson.OPT_SERIALIZE_NUMPY)
+        try:
+            _check_schema(orjson.loads(text))
+        except FaultError as fault:
+            raise _unfit(score, fault) from None
+        sources = (each for each in score.inputs if not is_score_file(each))
+        with locked_if_coded(path), writing(path, sources) as scratch:
+            scratch.write_bytes(text)
+
+
+def _unfit(score: Score, fault: FaultError) -> FacialScoreError:
+    return FacialScoreError(f"The score of {score.recording} is not valid {fault}")
 
 
 def is_score_file(path: Path) -> bool:
@@ -116,13 +124,7 @@ def _parsed(path: Path) -> dict[str, Any]:
 def _check_version(document: Any, path: Path) -> None:
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise FacialScoreError(f"{path} is not a facial score. Make one with `facialscore score`.")
-    if found := re.fullmatch(r"(\d{1,9})\.(\d{1,9})", str(document.get("version"))):
-        version = int(found[1]), int(found[2])
-        newer = f"{path} has format {found[0]}, from a newer release"
-        if version[0] > VERSION[0]:
-            raise FacialScoreError(f"{newer}. Upgrade facialscore to open it.")
-        if version > VERSION:
-            warn(f"{newer}: what that added is not read. Upgrade facialscore to see it all.")
+    check_version(document.get("version"), VERSION, path, "score")
 
 
 @cache

@@ -1,8 +1,8 @@
 """A track becomes a score."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ from ..analysis.segmentation import Segmentation
 from ..commands.recipe import Recipe
 from ..errors import FacialScoreError
 from ..files import check_output, recording_name
-from ..model.pending import has_pending, locked
+from ..model.pending import locked_if_coded
 from ..model.score import Score
 from ..plugin.kinds import Segmenter
 from ..tracking.track import Track
@@ -50,7 +50,7 @@ def score_one(
     score = evolve(score, provenance=score.provenance | (hashed.result() if hashed else {}))
     if not output:
         return _described(score, metadata or {})
-    with locked(output) if has_pending(output) else nullcontext():
+    with locked_if_coded(output):
         if earlier := earlier_score(output, path):  # anew: someone may have coded it meanwhile
             score = carry_over(earlier, score, output)
         score = _described(score, metadata or {})
@@ -91,11 +91,11 @@ def score_track(track: Track, recording: str, recipe: Recipe) -> Score:
 
     def segment(part: Part) -> Segmentation:
         options = recipe.segmenter_options(part.name)
-        if modes and segmenter.learner:
-            apply = segmenter.load(segmenter.learner.apply)
-            cut = call(segmenter, part.name, apply, part, modes.model_of(part), options)
-        else:
-            cut = call(segmenter, part.name, segmenter.load(), part, options)
+        with segmenter.blamed(f"on {part.name}"):
+            if modes and segmenter.learner:
+                cut = segmenter.load(segmenter.learner.apply)(part, modes.model_of(part), options)
+            else:
+                cut = segmenter.load()(part, options)
         fault = cut.fault(len(part.times)) if isinstance(cut, Segmentation) else "no Segmentation"
         if fault:
             raise wrong_result(segmenter, part.name, fault)
@@ -103,18 +103,6 @@ def score_track(track: Track, recording: str, recipe: Recipe) -> Score:
 
     score = score_parts(parts_of(track, recipe), recording, segment, segmenter.name)
     return evolve(score, provenance=score.provenance | recipe.provenance)
-
-
-def call(segmenter: Segmenter, part: str, function: Callable[..., Any], *arguments: Any) -> Any:
-    """Call one of a segmenter's functions. A failure names it."""
-    try:
-        return function(*arguments)
-    except FacialScoreError:
-        raise
-    except Exception as error:
-        raise FacialScoreError(
-            f"The segmenter {segmenter.name!r} failed on {part}: {error!r}."
-        ) from error
 
 
 def wrong_result(segmenter: Segmenter, part: str, fault: str) -> FacialScoreError:

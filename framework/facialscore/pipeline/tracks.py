@@ -112,14 +112,8 @@ def with_features(track: Track, video: Path, recipe: Recipe) -> Track:
     from ..tracking.video import Video
 
     as_played = evolve(track, times=track.times / track.provenance.get("time_scale", 1))
-    try:
+    with segmenter.blamed(f"on the pictures of {video}"):
         found = measure_features(Video(video), as_played, segmenter.load(segmenter.features))
-    except FacialScoreError:
-        raise
-    except Exception as error:
-        raise FacialScoreError(
-            f"The segmenter {segmenter.name!r} failed on the pictures of {video}: {error!r}."
-        ) from error
     provenance = track.provenance | {"features": asker}
     return evolve(track, features=track.features | found, provenance=provenance)
 

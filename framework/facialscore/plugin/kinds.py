@@ -5,8 +5,9 @@ when they are used. A function itself will do too.
 """
 
 import pkgutil
-from collections.abc import Callable
-from typing import Any, ClassVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any, ClassVar, Literal
 
 import pluggy
 from attrs import frozen
@@ -40,12 +41,28 @@ class Plugin:
                 f"The {self.kind} {self.name!r} failed to load: {error}. Reinstall its package."
             ) from error
 
+    @contextmanager
+    def blamed(self, doing: str) -> Iterator[None]:
+        """Report whatever goes wrong inside, other than a user's mistake, as this plugin's."""
+        try:
+            yield
+        except FacialScoreError:
+            raise
+        except Exception as error:
+            raise FacialScoreError(
+                f"The {self.kind} {self.name!r} failed {doing}: {error!r:.300}. "
+                f"Tell its makers, or choose another {self.kind}."
+            ) from error
+
 
 @frozen
 class Tracker(Plugin):
     """`run(job: TrackingJob, options) -> Track`: the landmarks of one face in a video.
 
-    `train`, if it has one, makes a model of the user's own subject.
+    `train(files, jobs, options, *, output, layout, frames) -> model`, if it has one, learns the
+    user's own subject from annotated images among `files` and from the videos of `jobs`. It saves
+    the model to `output`, and the frames that it labelled to `frames`; these two and the `layout`
+    file may be None. The model has a `layout` and a count of `examples`.
     """
 
     train: Function | None = None
@@ -83,14 +100,15 @@ class Segmenter(Plugin):
 
 @frozen
 class Miner(Plugin):
-    """`run(study: Study, options)`: finds what recurs, or stands out, in scores."""
+    """`run(study: Study, options) -> facialscore.mining.Findings`: what recurs, or stands out."""
 
     kind = "miner"
 
 
 @frozen
 class Classifier(Plugin):
-    """`run(options)`: a scikit-learn estimator that labels scores."""
+    """`run(options) -> facialscore.learning.Method`: a function that gives one sample's features
+    by name, and a scikit-learn classifier for them (by default the built-in one)."""
 
     kind = "classifier"
 
@@ -100,9 +118,11 @@ class Reader(Plugin):
     """`run(job: ReadingJob, options) -> Track | Score | Study`: a file's content.
 
     `recognises(job: ReadingJob) -> bool` says from the content whether the file is this reader's.
+    `gives` spares reading a file in a folder only to pass it over.
     """
 
     recognises: Function
+    gives: Literal["tracks", "intervals", "either"] = "either"
 
     kind = "reader"
 

@@ -12,7 +12,6 @@ from functools import cached_property
 from typing import IO, Any
 
 import numpy as np
-from attrs import evolve
 
 from ..commands.sources import track_of, video_of
 from ..errors import FacialScoreError, warn
@@ -25,7 +24,7 @@ _MOST_FRAMES = 5000
 
 class Footage:
     def __init__(self, score: Score, convert: bool = False) -> None:
-        self._score = evolve(score, provenance=_scoring(score.provenance) or score.provenance)
+        self._score = score
         self.converts = convert
         self._offset = next((tier.offset for tier in score.tiers.values() if tier.tracked), 0.0)
         self._state: dict[str, Any] = {"state": "opening"}
@@ -117,14 +116,3 @@ class Footage:
         if self._unwanted:
             raise InterruptedError
         self._state = {"state": "converting", "share": share}
-
-
-def _scoring(provenance: Any) -> dict[str, Any] | None:
-    """In a merged score, the provenance of the first source that was tracked."""
-    match provenance:
-        case {"video": _} | {"track": _}:
-            return provenance
-        case {"sources": [*sources]}:
-            inner = (_scoring(each.get("provenance")) for each in sources if isinstance(each, dict))
-            return next(filter(None, inner), None)
-    return None

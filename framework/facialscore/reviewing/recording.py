@@ -12,7 +12,7 @@ from attrs import evolve
 from ..errors import FacialScoreError
 from ..model.pending import has_pending, locked, overlaid, pending_path
 from ..model.score import Score
-from ..model.storage import is_score_file, read_pending, read_score, write_score
+from ..model.storage import is_score_file, read_pending, read_score
 from .codes import Code, check_coder, codes_of, edited
 
 Stamp = tuple[tuple[int, int, int] | None, ...]
@@ -59,7 +59,7 @@ class Recording:
             new = [code for code in dict.fromkeys(add) if code not in present]
             own = edited(score, coder, remove, new)
             waiting = read_pending(path)
-            write_score(overlaid(waiting, own) if waiting else own, pending_path(path))
+            (overlaid(waiting, own) if waiting else own).save(pending_path(path))
             self._score, self._stamp = overlaid(score, own), (self._stamp[0], self._look()[1])
             self.revision += 1
             self.edited_at = time.monotonic()
@@ -71,7 +71,7 @@ class Recording:
             self.edited_at = None
             if has_pending(path):
                 current = self._look() == self._stamp
-                write_score(read_score(path), path)
+                read_score(path).save(path)
                 pending_path(path).unlink()
                 self._stamp = self._look() if current else ()
 

@@ -65,7 +65,7 @@ def _layout_of(score: Score) -> Layout:
             f"{score.recording} has no tracked face to play. Give a score made from landmarks or "
             "video, without a prefix to its tiers."
         )
-    for layout in map(Layout.for_size, (68, 468)):
+    for layout in map(Layout.for_size, (58, 68, 468)):
         if all(len(layout.parts.get(part, ())) == len(shape) for part, shape in shapes.items()):
             return layout
     places = [[*place, 0.0] for shape in shapes.values() for place in shape]

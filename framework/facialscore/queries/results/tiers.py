@@ -7,7 +7,7 @@ from attrs import evolve
 
 from ...errors import FacialScoreError
 from ...files import SCORE_SUFFIX, check_output
-from ...model.storage import is_score_file
+from ...model.storage import is_score_file, write_scores
 from ...model.study import Study
 from ...model.tables import INTERVALS, conform
 from ...model.tiers import Tier
@@ -49,5 +49,4 @@ def save_scores(study: Study, output: Path) -> None:
     files, inputs = files_for(study, output, SCORE_SUFFIX), study.inputs
     for _, path in files:
         check_output(path, inputs)
-    for score, path in files:
-        score.save(path)
+    write_scores(files)

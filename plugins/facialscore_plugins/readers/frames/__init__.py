@@ -6,12 +6,7 @@ the rows, with `timing`, `faces` and `geometry`.
 
 from attrs import frozen
 
-from facialscore import Reader, option
-
-
-@frozen
-class _NoOptions:
-    pass
+from facialscore import NoOptions, Reader, option
 
 
 @frozen
@@ -26,9 +21,11 @@ class PointOptions:
     )
 
 
-def _reader(name: str, help: str, options: type = _NoOptions, module: str = "formats") -> Reader:
+def _reader(name: str, help: str, options: type = NoOptions, module: str = "formats") -> Reader:
     place = f"{__name__}.{module}"
-    return Reader(name, help, f"{place}:read_{name}", options, recognises=f"{place}:is_{name}")
+    return Reader(
+        name, help, f"{place}:read_{name}", options, recognises=f"{place}:is_{name}", gives="tracks"
+    )
 
 
 READERS = [

@@ -5,8 +5,8 @@ import re
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from facialscore import FacialScoreError, ReadingJob
+from facialscore.delimited import unpacked
 
-from ..delimited import unpacked
 from . import PointOptions
 from .columns import FACE_SIZES, FLAT_SIZES, HOLISTIC_SIZES
 

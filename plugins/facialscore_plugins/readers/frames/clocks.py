@@ -7,8 +7,7 @@ import numpy as np
 import polars as pl
 
 from facialscore import FacialScoreError, Floats, ReadingJob
-
-from ..delimited import key
+from facialscore.delimited import key
 
 _UNITS = {
     "ms|msecs?|millis|milliseconds?": 1e-3,

@@ -8,8 +8,8 @@ from functools import lru_cache
 from attrs import Factory, frozen
 
 from facialscore import FacialScoreError, ReadingJob, unknown_name
+from facialscore.delimited import key
 
-from ..delimited import key
 from .table import Table, holds_numbers
 
 # Patterns for `key(name)`. Of several, the earlier wins.
@@ -38,7 +38,7 @@ _COORDINATE = re.compile(
 )
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
 
-FACE_SIZES = (68, 468, 478)
+FACE_SIZES = (58, 68, 468, 478)
 HOLISTIC_SIZES = {501: 468, 543: 468, 511: 478, 553: 478}  # with body and hands: the face's share
 FLAT_SIZES = {size * axes: size for size in FACE_SIZES for axes in (2, 3)}
 

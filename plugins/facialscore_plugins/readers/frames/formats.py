@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from attrs import evolve
 
 from facialscore import FacialScoreError, ReadingJob, warn
+from facialscore.delimited import Delimited, is_missing, is_number, key
 
-from ..delimited import Delimited, is_missing, is_number, key
 from . import PointOptions
 from .columns import (
     FRAME,

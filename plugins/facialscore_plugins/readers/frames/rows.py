@@ -7,8 +7,8 @@ import polars as pl
 from attrs import Factory, define
 
 from facialscore import Bools, FacialScoreError, Floats, ReadingJob
+from facialscore.delimited import key
 
-from ..delimited import key
 from . import PointOptions
 from .clocks import Stamps, read_stamps
 from .columns import INDEX, Columns, find

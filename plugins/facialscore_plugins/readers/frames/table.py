@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from attrs import frozen
 
 from facialscore import FacialScoreError, ReadingJob
-
-from ..delimited import Delimited, is_missing, is_number, peek
+from facialscore.delimited import Delimited, is_missing, is_number, peek
 
 if TYPE_CHECKING:
     import polars as pl

@@ -5,7 +5,7 @@ from facialscore import Reader
 
 def _reader(name: str, help: str, module: str) -> Reader:
     recognises = f"{__name__}.recognition:is_{module}"
-    return Reader(name, help, f"{__name__}.{module}:read", recognises=recognises)
+    return Reader(name, help, f"{__name__}.{module}:read", recognises=recognises, gives="intervals")
 
 
 READERS = [

@@ -6,8 +6,8 @@ import polars as pl
 from attrs import evolve
 
 from facialscore import FacialScoreError, ReadingJob, Score, Study, warn
+from facialscore.delimited import Delimited, is_number, key
 
-from ..delimited import Delimited, is_number, key
 from .assembly import study_of
 from .cells import refuse, seconds, typed
 from .recognition import boris_header, with_header

@@ -10,11 +10,11 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from xml.parsers import expat
 
 from facialscore import FacialScoreError, ReadingJob, Score, warn
+from facialscore.delimited import unpacked
 
 from ...annotation.decoding import damaged, decode, parse_notes, uncollected
 from ...annotation.edits import parse_details
 from ...annotation.sheet import DETAILS, NOTES, Lane, Mark, Row, Sheet
-from ..delimited import unpacked
 from .elan_times import spans_of
 from .recognition import as_text
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from ..delimited import Delimited, peek
+from facialscore.delimited import Delimited, peek
 
 _TIME = re.compile(r"\d+([.,]\d+([eE][-+]?\d+)?)?|\d+:\d\d:\d\d([.,:;]\d+)?")
 _FORMATS = {"timecode": r":.*:.*[:;]", "clock": ":", "seconds": "[.,]", "milliseconds": ""}

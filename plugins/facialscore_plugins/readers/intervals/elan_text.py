@@ -7,8 +7,8 @@ import polars as pl
 from attrs import evolve
 
 from facialscore import FacialScoreError, ReadingJob, Score, Study, Tier
+from facialscore.delimited import Delimited, key, unpacked
 
-from ..delimited import Delimited, key, unpacked
 from .assembly import assemble, study_of
 from .cells import seconds
 from .elan_rows import Rows, find_rows

@@ -8,8 +8,8 @@ from pathlib import Path
 from attrs import evolve
 
 from facialscore import FacialScoreError, ReadingJob
+from facialscore.delimited import Delimited, key, peek, unpacked
 
-from ..delimited import Delimited, key, peek, unpacked
 from .elan_rows import find_rows
 
 # Other names for a table's columns, best first.

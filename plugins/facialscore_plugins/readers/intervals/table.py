@@ -15,9 +15,9 @@ from facialscore import (
     unguard,
     warn,
 )
+from facialscore.delimited import is_missing, key
 
 from ...annotation.events import CARRIED, carried, events_of, numbered
-from ..delimited import is_missing, key
 from .assembly import assemble
 from .cells import per_second, refuse, seconds, typed
 from .recognition import TIMES, has_span, head, roles, with_header

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 import orjson
 
 from facialscore import FacialScoreError, ReadingJob, Score, warn
+from facialscore.delimited import unpacked
 
 from ...annotation.decoding import damaged, decode, parse_notes, uncollected
 from ...annotation.edits import checked
 from ...annotation.sheet import NOTES, Lane, Mark, Row, Sheet
-from ..delimited import unpacked
 from .recognition import as_text
 
 # A string or a number, after any comments, [indices] and other words.

@@ -70,7 +70,7 @@ def describe(grey: Any, pixels: int) -> Any:
     """
     window = (round(_NEARBY * pixels) | 1,) * 2
     across, down = cv2.Sobel(grey, -1, 1, 0, ksize=1), cv2.Sobel(grey, -1, 0, 1, ksize=1)
-    steep: Any = cv2.magnitude(across, down)
+    steep: Any = np.sqrt(across * across + down * down)  # cv2.magnitude varies from run to run
     contrast = cv2.blur(steep, window) + np.float32(_FLOOR * cv2.mean(steep)[0] + 0.05)
     steep += contrast
     across, down = across / steep, down / steep

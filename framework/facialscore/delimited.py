@@ -20,9 +20,9 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from attrs import frozen
+from attrs import evolve, frozen
 
-from facialscore import FacialScoreError, warn
+from .errors import FacialScoreError, warn
 
 if TYPE_CHECKING:
     import polars as pl
@@ -124,6 +124,10 @@ class Delimited:
         import polars as pl
 
         return pl.concat(self.batches(dict.fromkeys(range(len(self.names)), pl.String)))
+
+    def whole(self) -> "pl.DataFrame":
+        """Like `cells`, with the header and any titles as rows too."""
+        return evolve(self, header=None).cells()
 
     def batches(self, types: Mapping[int, Any], counted: bool = False) -> Iterator["pl.DataFrame"]:
         """Like `cells`, a few megabytes at a time: only these columns, as String or a float.
