@@ -27,7 +27,7 @@ from .errors import FacialScoreError, warn
 if TYPE_CHECKING:
     import polars as pl
 
-_HEAD_LINES, _HEAD_BYTES, _BATCH_BYTES = 60, 1 << 18, 1 << 24
+_HEAD_LINES, _HEAD_BYTES, _BATCH_BYTES = 60, 1 << 18, 1 << 23
 _NUMBER = re.compile(r"[-+\u2212]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _MISSING = re.compile(r"(?i)^(|-+|\.|-?nan(\(ind\))?|#?n/?a|<na>|null|none)$")
 _DAMAGE = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)

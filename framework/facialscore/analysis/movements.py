@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from .channel import Channel
 from .sigmoid import HALF, MIDDLE, START, TRAVEL, Shapes, Windows, fit_windows, profile
 from .tempo import shared_tempo
@@ -14,6 +14,7 @@ from .windows import Pool
 
 _TEACHERS = 600  # movements from which the shapes are learnt
 _BATCH = 1024
+_STATUS = np.array(["measured", "cut"], object)
 _RESOLUTION = 0.05  # of a frame: what is left of a time's deviation without any noise
 _CORRELATION = 1.25  # trackers' jitter drifts, so frames tell less than independent ones would
 
@@ -34,14 +35,12 @@ class Movement(NamedTuple):
         return self.stop - self.start
 
 
-def time_strokes(
-    channels: Sequence[Channel], strokes: Sequence[tuple[Ints, Ints]]
-) -> list[list[Movement]]:
+def time_strokes(channels: Sequence[Channel]) -> list[list[Movement]]:
     """The movements of each channel. They are fitted together, so that each helps the others."""
-    counts = [len(first) for first, _ in strokes]
+    counts = [len(channel.strokes[0]) for channel in channels]
     if not sum(counts):
         return [[] for _ in channels]
-    pool = Pool.of(channels, strokes)
+    pool = Pool.of(channels)
     shapes, everything = Shapes.first_guess(3), np.arange(sum(counts))
     teachers = everything[:: len(everything) // _TEACHERS + 1]
     rest = np.delete(everything, teachers)
@@ -132,5 +131,5 @@ def _movements(found: Floats, timeline: Timeline) -> list[Movement]:
     stretch = np.searchsorted(starts, first, "right") - 1
     begin = np.where(cuts[0] & (first == starts[stretch]), timeline.edges[starts[stretch]], begin)
     end = np.where(cuts[1] & (last == stops[stretch] - 1), timeline.edges[stops[stretch]], end)
-    columns = [begin.round(6), end.round(6), *measured, *np.where(cuts, "cut", "measured")]
+    columns = [begin.round(6), end.round(6), *measured, *_STATUS[np.array(cuts, int)]]
     return list(map(Movement._make, zip(*(column.tolist() for column in columns), strict=True)))

@@ -78,7 +78,8 @@ def _measurable(name: str, face: Face, rotation: Floats) -> Bools:
     yaw, pitch, _ = rotation
     away = {"left": yaw, "right": -yaw}.get(name.partition("_")[0], 0 * yaw)
     facing = (away < _FAR_SIDE_YAW) & (abs(yaw) < _YAW) & (abs(pitch) < _PITCH)
-    return face.found & facing & np.isfinite(face.of(_involved(name, face)).sum((0, 1)))
+    seen = [np.isfinite(face.points[0, face.rows[point]]) for point in _involved(name, face)]
+    return face.found & facing & np.all(seen, axis=0)
 
 
 def _involved(name: str, face: Face) -> list[int]:

@@ -30,7 +30,7 @@ class Face:
     view: Floats  # (2, frames): how far a point seems to move for each unit of error in its depth
 
     def of(self, points: list[int]) -> Floats:
-        return self.points[:, [self.rows[point] for point in points]]
+        return self.points.take([self.rows[point] for point in points], axis=1)
 
 
 def remove_pose(track: Track, places: Ints, frames: int, mirrored: bool) -> Face:

@@ -12,6 +12,7 @@ from .timeline import Timeline
 
 _LAG = 0.4  # seconds
 _PAIRS = 4000
+_CHUNK = 4096  # frames
 _DEPTH_ERROR = 0.03  # face units: the usual error of a point's depth
 _WORST_DEPTH_ERROR = 0.08
 
@@ -19,7 +20,8 @@ _WORST_DEPTH_ERROR = 0.08
 def remove_pose_effect(points: Floats, view: Floats, timeline: Timeline) -> Floats:
     """Robust ridge regression of the points, (2, points, frames), on the view and its square.
 
-    The prior keeps a short clip from blaming a brow raise on the head that rose with it.
+    The prior keeps a short clip from blaming a brow raise on the head that rose with it. `points`
+    may be changed in place.
     """
     first, second = timeline.pairs(_LAG, _PAIRS)
     if len(first) < 8:
@@ -35,7 +37,9 @@ def remove_pose_effect(points: Floats, view: Floats, timeline: Timeline) -> Floa
         effect = np.linalg.solve(weighted @ x.T + ridge, weighted @ y.T).T
         effect = effect.clip(-_WORST_DEPTH_ERROR, _WORST_DEPTH_ERROR).astype(points.dtype)
         left = np.square(y - effect @ x).mean(0)
-    return (flat - effect @ causes).reshape(points.shape)
+    for start in range(0, flat.shape[1], _CHUNK):
+        flat[:, start : start + _CHUNK] -= effect @ causes[:, start : start + _CHUNK]
+    return flat.reshape(points.shape)
 
 
 def leak_rate(curve: Floats, head: Floats, timeline: Timeline) -> float:

@@ -2,23 +2,23 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 from attrs import evolve
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats
 from ..errors import FacialScoreError, unknown_name
 from ..model.curves import Curve, Packed, clock
 from ..model.score import Score
 from ..model.tiers import Modes, Neutral, Tier
 from ..tracking.track import Track
 from .channel import Channel
-from .events import Event
 from .labels import find_events
 from .measures import excursion
-from .movements import time_strokes
+from .movements import Movement, time_strokes
 from .neutral import Reference, Rest, find_rest
 from .part import Part, cut_at
 from .parts import divide
@@ -56,10 +56,16 @@ def score_parts(
     prepared: Prepared, recording: str, segment: Callable[[Part], Segmentation], segmenter: str
 ) -> Score:
     track, divided, rests, rotation = prepared
+    channels = [channel for part in divided for channel in part.channels]
     with ThreadPoolExecutor(1) as background:
+        timed = background.submit(time_strokes, channels)
         curves = background.submit(_curves, divided)
         cuts = [segment(p) if p.known.sum() > 1 else Segmentation([0], [0]) for p in divided]
-        events = _events(divided, cuts, rests, rotation)
+        movements = dict(zip(channels, timed.result(), strict=True))
+        events = {}
+        for part, cut, rest in zip(divided, cuts, rests, strict=True):
+            noticed = [_noticed(each, movements[each], cut) for each in part.channels]
+            events[part.name] = find_events(part, noticed, rest.levels, rotation)
 
     tiers, tables, number = [], [], 0
     for part, cut, rest in zip(divided, cuts, rests, strict=True):
@@ -116,25 +122,10 @@ def _at_rest(part: Part, rest: Rest) -> Part:
     return evolve(part, curves=curves, neutral=rest.shape.T.ravel())
 
 
-def _events(
-    parts: list[Part], cuts: list[Segmentation], rests: list[Rest], rotation: Floats | None
-) -> dict[str, list[Event]]:
-    channels = [channel for part in parts for channel in part.channels]
-    strokes = [
-        _noticed(c, cut) for part, cut in zip(parts, cuts, strict=True) for c in part.channels
-    ]
-    movements = dict(zip(channels, time_strokes(channels, strokes), strict=True))
-    return {
-        part.name: find_events(part, [movements[c] for c in part.channels], rest.levels, rotation)
-        for part, rest in zip(parts, rests, strict=True)
-    }
-
-
-def _noticed(channel: Channel, cut: Segmentation) -> tuple[Ints, Ints]:
-    """The strokes in which, or next to which, the segmenter changes from one run to another."""
+def _noticed(channel: Channel, movements: list[Movement], cut: Segmentation) -> list[Movement]:
+    """Those in which, or next to which, the segmenter changes from one run to another."""
     first, last = channel.strokes
-    noticed = cut_at(cut.starts[1:], first, last, channel.timeline)
-    return first[noticed], last[noticed]
+    return list(compress(movements, cut_at(cut.starts[1:], first, last, channel.timeline)))
 
 
 def _modes(cut: Segmentation, segmenter: str) -> Modes:

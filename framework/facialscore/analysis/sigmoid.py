@@ -104,7 +104,7 @@ def fit_windows(windows: Windows, shapes: Shapes, learn: bool) -> tuple[Floats, 
     doubt = np.tile(np.array([0.1, 0.15, 0.5, 0.5, 0, 0]) ** 2, (len(guess), 1))
     guess[:, SHAPE:] = shapes.mean[windows.family]
     fit = guess.copy()
-    steps = 14 if learn else 5
+    steps = 14 if learn else 4
     for step in range(steps):
         guess[:, SHAPE:] = shapes.mean[windows.family]
         doubt[:, SHAPE:] = shapes.variance[windows.family]

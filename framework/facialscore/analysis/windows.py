@@ -36,7 +36,8 @@ class Pool:
     family: Ints  # 1 towards the curve's usual side, 2 back from it, 0 where it has none
 
     @classmethod
-    def of(cls, channels: Sequence[Channel], strokes: Sequence[tuple[Ints, Ints]]) -> "Pool":
+    def of(cls, channels: Sequence[Channel]) -> "Pool":
+        strokes = [channel.strokes for channel in channels]
         timeline, pairs = channels[0].timeline, list(zip(channels, strokes, strict=True))
         owner = np.arange(len(channels)).repeat([len(first) for first, _ in strokes])
         first, last = np.concatenate(strokes, axis=1)

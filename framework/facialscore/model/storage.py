@@ -35,14 +35,20 @@ def write_scores(files: Sequence[tuple[Score, Path]]) -> None:
     except FaultError as fault:
         raise _unfit(files[fault.score][0], fault) from None
     for score, path in files:
-        text = orjson.dumps(_document(score), default=str, option=orjson.OPT_SERIALIZE_NUMPY)
+        document = _document(score)
+        samples = {name: _extremes(getattr(score, name), SCHEMAS[name]) for name in SCHEMAS}
         try:
-            _check_schema(orjson.loads(text))
+            if not _validator().is_valid(orjson.loads(_text(_hollow(document) | samples))):
+                _check_schema(orjson.loads(_text(document)))
         except FaultError as fault:
             raise _unfit(score, fault) from None
         sources = (each for each in score.inputs if not is_score_file(each))
         with locked_if_coded(path), writing(path, sources) as scratch:
-            scratch.write_bytes(text)
+            scratch.write_bytes(_text(document))
+
+
+def _text(document: dict[str, Any]) -> bytes:
+    return orjson.dumps(document, default=str, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
 def _unfit(score: Score, fault: FaultError) -> FacialScoreError:

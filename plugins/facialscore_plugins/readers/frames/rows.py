@@ -1,6 +1,7 @@
 """Loads a table's columns as arrays."""
 
 import mmap
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import polars as pl
@@ -39,16 +40,21 @@ def _fetch(
     types = dict.fromkeys(bulk, pl.Float32) | {
         n: pl.Float64 if holds_numbers(table, n) else pl.String for n in others
     }
-    blocks, rest = [], []
-    for batch in table.batches(types, counted):
+
+    def block_of(batch: pl.DataFrame) -> Floats:
         shape = len(bulk), batch.height  # mapped memory goes back to the system when it is let go
-        block = np.ndarray(
-            shape, np.float32, mmap.mmap(-1, 4 * shape[0] * shape[1] + 1, access=mmap.ACCESS_COPY)
-        )
+        memory = mmap.mmap(-1, 4 * shape[0] * shape[1] + 1, access=mmap.ACCESS_COPY)
+        block = np.ndarray(shape, np.float32, memory)
         for row, n in zip(block, bulk, strict=True):
             row[:] = batch[str(n)].to_numpy()
-        blocks.append(block)
-        rest.append(batch[[str(n) for n in others]].rechunk())
+        return block
+
+    copied, rest = [], []
+    with ThreadPoolExecutor(1) as background:  # while the next batch is read
+        for batch in table.batches(types, counted):
+            copied.append(background.submit(block_of, batch))
+            rest.append(batch[[str(n) for n in others]].rechunk())
+    blocks = [copied.pop(0).result() for _ in range(len(copied))]
     values = np.empty((len(bulk), sum(block.shape[1] for block in blocks)), np.float32)
     end = values.shape[1]
     while blocks:  # each is let go once it is copied, so that nothing is held twice

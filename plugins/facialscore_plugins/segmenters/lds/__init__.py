@@ -17,7 +17,7 @@ class Options:
         "monotonic", "Keep eigenvalues in [0, 1), or only bound them as the paper does."
     )
     sample: int = option(
-        96, "The most segments that are clustered; the rest join a mode.", least=2, most=5000
+        64, "The most segments that are clustered; the rest join a mode.", least=2, most=5000
     )
 
 
