@@ -67,9 +67,9 @@ def _hidden(strokes: list[Movement]) -> Movement:
     first, last = strokes[0], strokes[-1]
     begin = max(first.begin, last.end - _LONGEST_HIDDEN)
     length = last.end - begin
-    speed, doubt = abs(last.stop - first.start) / length, length / 3
-    ends = begin, last.end, first.start, last.stop
-    return Movement(*ends, speed, doubt, doubt, "interpolated", "interpolated")
+    travel, doubt = last.stop - first.start, length / 3
+    way = first.start, last.stop, travel, abs(travel) / length
+    return Movement(begin, last.end, *way, doubt, doubt, "interpolated", "interpolated")
 
 
 def _is_tail(movement: Movement, strokes: list[Movement], bout: Event) -> bool:

@@ -62,11 +62,11 @@ def find_events(
         if part.name == "head" and rotation is not None:
             turning = rotation[np.arange(3) != axis]
         events += _real(found, channel, turning)
-    for event in events:
+    for event in events if kind else ():
         _refine(event, part, kind)
     if len(part.channels) > 1:
         others = _Spans(events)
-        events = [e for e in events if not _belongs_to_another(e, others)]
+        events = [e for e in events if e.label and not _belongs_to_another(e, others)]
     events = sorted((event for event in events if event.label), key=lambda e: (e.begin, -e.end))
     _settle_shifts(events)
     return events

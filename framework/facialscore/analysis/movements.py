@@ -24,15 +24,12 @@ class Movement(NamedTuple):
     end: float
     start: float  # the level that it leaves
     stop: float  # the level that it reaches
+    travel: float
     speed: float
     begin_sd: float
     end_sd: float
     begin_status: str
     end_status: str
-
-    @property
-    def travel(self) -> float:
-        return self.stop - self.start
 
 
 def time_strokes(channels: Sequence[Channel]) -> list[list[Movement]]:
@@ -52,7 +49,9 @@ def time_strokes(channels: Sequence[Channel]) -> list[list[Movement]]:
     begin, end, *deviations = _ends(pool, found[0], found[1], found[5:])
     start, stop = pool.start + pool.travel * found[2:4]
     speed = found[4] * abs(pool.travel) / pool.half
-    columns = np.vstack([begin, end, start, stop, speed, *deviations, pool.first, pool.last])
+    columns = np.vstack(
+        [begin, end, start, stop, stop - start, speed, *deviations, pool.first, pool.last]
+    )
     parts = np.split(columns, np.cumsum(counts)[:-1], axis=1)
     return [_movements(part, c.timeline) for part, c in zip(parts, channels, strict=True)]
 

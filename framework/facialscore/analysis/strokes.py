@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from .timeline import runs
 
 # Shares of a run's top speed below which it is not yet, or no longer, the stroke. Muscles start
 # more sharply than they settle.
@@ -30,14 +29,15 @@ def find_strokes(curve: Floats, free: Bools, band: float, width: float, least: f
     """
     velocity, found = np.diff(curve), []
     for speed in (velocity, -velocity):
-        moving = free & (speed > band)
+        moving = np.flatnonzero(free & (speed > band))
         core = _fast(speed, moving)
-        first, last = runs(core)
+        first, last = _runs(moving[core])
         # A stroke that only hesitates, within the noise, goes on.
         hesitates = (first[1:] - last[:-1] <= 2 * width - 1) & free[last[:-1]]
         joined = np.flatnonzero(hesitates & (abs(curve[first[1:]] - curve[last[:-1]]) < least / 2))
         found += [np.stack([np.delete(first, joined + 1), np.delete(last, joined)])]
-        shoulders, whole = np.array(runs(_fast(speed, moving & ~core))), np.array(runs(moving))
+        slow, whole = moving[~core], _runs(moving)
+        shoulders = _runs(slow[_fast(speed, slow)])
         own = whole[:, whole[0].searchsorted(shoulders[0], "right") - 1]
         found += [shoulders[:, _travel(curve, shoulders) > _SHOULDER * _travel(curve, own)]]
     strokes = np.hstack(found)
@@ -48,11 +48,17 @@ def _travel(curve: Floats, strokes: Ints) -> Floats:
     return abs(curve[strokes[1]] - curve[strokes[0]])
 
 
-def _fast(speed: Floats, moving: Bools) -> Bools:
-    """The steps of each run that are not nearly still beside its fastest."""
-    first = np.append(0, runs(moving)[0])
-    lengths = np.diff(first, append=len(speed))
-    top = np.maximum.reduceat(speed * moving, first).repeat(lengths)
-    peaks = np.append(0, np.cumsum(moving & (speed == top)))
+def _runs(steps: Ints) -> Ints:
+    """The first and last frames of each run of consecutive steps."""
+    apart = np.diff(steps, prepend=-2, append=steps[-1:] + 2) > 1
+    return np.stack([steps[apart[: len(steps)]], steps[apart[1:]] + 1])
+
+
+def _fast(speed: Floats, steps: Ints) -> Bools:
+    """Which steps are not nearly still beside the fastest of their run."""
+    speed, first = speed[steps], np.flatnonzero(np.diff(steps, prepend=-2) > 1)
+    lengths = np.diff(first, append=len(steps))
+    top = np.maximum.reduceat(speed, first).repeat(lengths)
+    peaks = np.append(0, np.cumsum(speed == top))
     slowing = peaks[1:] > peaks[first].repeat(lengths)
-    return moving & (speed > top * np.where(slowing, _STILL_AFTER, _STILL_BEFORE))
+    return speed > top * np.where(slowing, _STILL_AFTER, _STILL_BEFORE)
