@@ -77,3 +77,14 @@ def test_a_sign_corpus(data):
     )
     check_queries(mined, corpus)
     assert all(word in mined.summary["query"][0] for word in ("lowered", "wrinkle", "squint"))
+
+
+def test_a_window_narrower_than_a_frame_draws_no_warning(recwarn):
+    begins = np.cumsum(np.random.default_rng(0).uniform(3, 6, 20)).tolist()
+    smiles = [("smile", t, t + 0.2, t + 0.6, t + 0.9) for t in begins]
+    flares = [("flare", t + 0.105, t + 0.3, t + 0.5, t + 0.705) for t in begins]
+    score = face(length=130, mouth=smiles, nose=flares)
+    (query,) = facialscore.mine(score, miner="patterns").summary["query"]
+    assert not recwarn
+    with pytest.warns(facialscore.FacialScoreWarning, match="cannot resolve"):
+        score.ask(query)

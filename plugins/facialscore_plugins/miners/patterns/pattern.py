@@ -1,13 +1,14 @@
 """An arrangement of movements, spelled as the query that finds it."""
 
 import math
+import warnings
 from functools import cached_property
 from typing import NamedTuple
 
 import polars as pl
 from attrs import evolve, frozen
 
-from facialscore import Study
+from facialscore import FacialScoreWarning, Result, Study
 
 from .symbols import Symbol
 
@@ -60,7 +61,7 @@ class Pattern:
     @cached_property
     def matches(self) -> pl.DataFrame:
         """A row for each member of each occurrence."""
-        return self.study.ask(self.query).matches()
+        return self._ask(self.query).matches()
 
     @cached_property
     def occurrences(self) -> pl.DataFrame:
@@ -86,8 +87,13 @@ class Pattern:
         for window in self.windows:
             tests = [f"{NAMES[window.earlier]} {each} {NAMES[window.later]}" for each in _RELATIONS]
             means = ", ".join(f"count({test}) / count() as r{n}" for n, test in enumerate(tests))
-            shares = self.study.ask(f"{self.query} select {means}").table.row(0)
+            shares = self._ask(f"{self.query} select {means}").table.row(0)
             (one, first), (two, second), *_ = sorted(zip(shares, tests[:-1], strict=False))[::-1]
             choices = {first: one, f"({first} or {second})": one + two, tests[-1]: shares[-1]}
             relations += [test for test, share in choices.items() if share >= _USUAL][:1]
         return evolve(self, relations=tuple(relations))
+
+    def _ask(self, query: str) -> Result:
+        """Advice on a query is for its author, and the user did not write this one."""
+        with warnings.catch_warnings(action="ignore", category=FacialScoreWarning):
+            return self.study.ask(query)

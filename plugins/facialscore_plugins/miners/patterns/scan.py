@@ -58,7 +58,10 @@ class Scan:
         self.sources, self.targets, self.clock, self.options = sources, targets, clock, options
         self.reach = options.reach
         self.source, self.target = np.nonzero(allowed)
-        self.numbers = np.where(allowed, np.cumsum(allowed).reshape(allowed.shape) - 1, -1)
+        self.stride = int(2 * self.reach * _TICKS) + 2
+        numbers = np.where(allowed, np.cumsum(allowed).reshape(allowed.shape) - 1, -1)
+        narrow = allowed.sum() * self.stride < 2**31  # such keys are sorted twice as fast
+        self.bases = (numbers * self.stride).astype(np.int32 if narrow else np.int64)
         counts = [np.zeros((len(clock.lengths), kinds)) for kinds in allowed.shape]
         for table, points in zip(counts, (sources, targets), strict=True):
             np.add.at(table, (points.piece, points.kind), 1)
@@ -69,7 +72,7 @@ class Scan:
     def links(self) -> list[Link]:
         """Those that pass Benjamini and Hochberg's rule, and that beat their own shifts too."""
         observed = self._lags(self.targets.time)
-        scores = self._scores(*observed)
+        scores = self._scores(observed)
         tested = np.flatnonzero(scores)
         if not len(tested):
             return []
@@ -79,14 +82,14 @@ class Scan:
         pooled, own = np.ones(len(order)), np.ones(len(order))
         with progress("Shifting tiers", shifts) as advance:
             for _ in range(shifts):
-                chance = self._scores(*self._lags(self._shifted(rng)))
+                chance = self._scores(self._lags(self._shifted(rng)))
                 own += chance[order] >= scores[order]
                 pooled += np.searchsorted(np.sort(-chance[chance > 0]), -scores[order], "right")
                 advance(1)
         false_share = np.minimum.accumulate((pooled / np.arange(1, len(order) + 1))[::-1])[::-1]
         q = np.maximum(false_share, own) / (shifts + 1)
         passed = zip(order[q <= fdr], q[q <= fdr], strict=True)
-        return [self._link(number, *observed, q) for number, q in passed]
+        return [self._link(number, observed, q) for number, q in passed]
 
     def _shifted(self, rng: np.random.Generator) -> Floats:
         """Each tier of each piece turns by an amount of its own."""
@@ -95,8 +98,8 @@ class Scan:
         turns = rng.random((len(self.clock.starts), tier.max() + 1))[piece, tier]
         return start + (time - start + turns * length) % length
 
-    def _lags(self, times: Floats) -> tuple[Ints, Ints]:
-        """The link and lag (in ticks) of each pair within reach, in order of both."""
+    def _lags(self, times: Floats) -> Ints:
+        """A key for each pair within reach, in order: link * `stride` + lag in ticks."""
         order = np.argsort(times)
         times, kinds, origins = times[order], self.targets.kind[order], self.sources.time
         first = np.searchsorted(times, origins - self.reach)
@@ -107,29 +110,38 @@ class Scan:
                 "set the options `tiers` or `reach`."
             )
         near = np.arange(counts.sum()) + np.repeat(first - np.cumsum(counts) + counts, counts)
-        rows = np.repeat(self.sources.kind * self.numbers.shape[1], counts)
-        links = self.numbers.take(rows + kinds[near])
-        ticks = ((times[near] - np.repeat(origins - self.reach, counts)) * _TICKS).astype(np.int64)
-        keys = np.sort((links << 32 | ticks)[links >= 0])
-        return keys >> 32, keys
+        rows = np.repeat(self.sources.kind * self.bases.shape[1], counts)
+        keys = self.bases.take(rows + kinds.take(near))
+        lags = times.take(near) - np.repeat(origins - self.reach, counts)
+        keys += (lags * _TICKS).astype(keys.dtype)
+        return np.sort(keys.compress(keys >= 0))
 
-    def _scores(self, links: Ints, keys: Ints) -> Floats:
+    def _scores(self, keys: Ints) -> Floats:
         """Each link's best score, over windows of a ladder of sizes."""
-        best, totals, size = np.zeros(len(self.rates)), np.bincount(links), self.options.fewest
-        while len(enough := np.flatnonzero(totals >= size)):
-            kept = (totals >= size)[links]
-            links, keys = links[kept], keys[kept]
-            widths = keys[size - 1 :] - keys[: 1 - size]  # huge where they span two links
-            least = np.minimum.reduceat(widths, np.cumsum(totals[enough]) - totals[enough])
-            score = self._score(enough, size, least / _TICKS)
-            best[enough] = np.maximum(best[enough], score)
+        best, size = np.zeros(len(self.rates)), self.options.fewest
+        bounds = keys.searchsorted(np.arange(len(best) + 1, dtype=keys.dtype) * self.stride)
+        links, totals = np.arange(len(best)), np.diff(bounds)
+        hopeful, widths = totals >= size, np.empty_like(keys)
+        while hopeful.any():
+            if 2 * totals[hopeful].sum() < len(keys):
+                keys = keys[hopeful.repeat(totals)]
+                links, totals, hopeful = links[hopeful], totals[hopeful], hopeful[hopeful]
+            np.subtract(keys[size - 1 :], keys[: 1 - size], out=widths[: len(keys) + 1 - size])
+            ends = np.cumsum(totals)[hopeful]
+            spans = np.column_stack([ends - totals[hopeful], ends + 1 - size]).ravel()
+            least = np.minimum.reduceat(widths[: spans[-1]], spans[:-1])[::2] / _TICKS
+            own = links[hopeful]
+            best[own] = np.maximum(best[own], self._score(own, size, least))
             size = max(size + 1, round(1.4 * size))
+            hopeful[hopeful] = (least <= self.options.widest) & (totals[hopeful] >= size)
         return best
 
-    def _link(self, number: int, links: Ints, keys: Ints, q: float) -> Link:
+    def _link(self, number: int, keys: Ints, q: float) -> Link:
         """The best window of any size."""
-        own = keys[slice(*np.searchsorted(links, [number, number + 1]))]
-        lags = (own - (number << 32)) / _TICKS - self.reach
+        own = keys[
+            slice(*keys.searchsorted(self.stride * np.array([number, number + 1], keys.dtype)))
+        ]
+        lags = own % self.stride / _TICKS - self.reach
         sizes = np.unique(np.geomspace(self.options.fewest, len(lags), 300).round().astype(int))
         firsts = np.array([np.argmin(lags[size - 1 :] - lags[: 1 - size]) for size in sizes])
         lows, highs = lags[firsts], lags[firsts + sizes - 1]
