@@ -14,6 +14,7 @@ from .blend import Blend
 from .contract import Method, Sample
 from .features import ScoreFeatures
 from .samples import events_of
+from .spans import Spans
 
 __all__ = [
     "SMILE",
@@ -21,6 +22,7 @@ __all__ = [
     "Method",
     "Sample",
     "ScoreFeatures",
+    "Spans",
     "Structure",
     "combine",
     "events_of",

@@ -14,6 +14,7 @@ from ..model.score import Score
 from ..model.study import Study
 from ..model.tables import EVENTS, conform
 from .contract import Sample
+from .spans import Spans
 
 _SMILE = "mouth.smile"
 _MOST = 0.8  # of the spans hold a smile: then it is the smiles that were labelled
@@ -106,31 +107,39 @@ def span_of(score: Score, begin: float | None, end: float | None) -> Sample:
 def _held(spans: list[Sample], kind: str) -> list[list[Sample]]:
     """Each event goes to the span that overlaps it most, if by half of the shorter of the two."""
     held: list[list[Sample]] = [[] for _ in spans]
-    numbers: dict[Score, list[int]] = {}
-    for number, span in enumerate(spans):
-        numbers.setdefault(span.score, []).append(number)
-    for score, own in numbers.items():
-        begins, ends = np.transpose([(spans[number].begin, spans[number].end) for number in own])
+    for score, own in _by_score(spans).items():
+        index = Spans(*np.transpose([(spans[number].begin, spans[number].end) for number in own]))
         for _, event in events_among(score, [kind]):
-            overlaps = np.minimum(ends, event.end) - np.maximum(begins, event.begin)
-            best = overlaps.argmax()
-            if 2 * overlaps[best] >= min(event.end - event.begin, ends[best] - begins[best]):
-                held[own[best]].append(event)
+            if len(near := index.touching(event.begin, event.end)):
+                begins, ends = index.begins[near], index.ends[near]
+                overlaps = np.minimum(ends, event.end) - np.maximum(begins, event.begin)
+                best = overlaps.argmax()
+                if 2 * overlaps[best] >= min(event.end - event.begin, ends[best] - begins[best]):
+                    held[own[near[best]]].append(event)
     return held
 
 
 def _best_matches(spans: list[Sample]) -> list[str]:
     """The kinds of event that often share the most time with a span, for their joint length."""
     counts: Counter[str] = Counter()
-    for span in spans:
-        events = events_of(span.score)
-        begins, ends = events["begin"].to_numpy(), events["end"].to_numpy()
-        shared = np.minimum(ends, span.end) - np.maximum(begins, span.begin)
-        if (shared >= 0).any():
-            joint = np.maximum(ends, span.end) - np.minimum(begins, span.begin)
-            best = int((shared / joint).argmax())
-            counts[f"{events['tier'][best]}.{events['label'][best]}"] += 1
+    for score, own in _by_score(spans).items():
+        events = events_of(score)
+        index = Spans(events["begin"].to_numpy(), events["end"].to_numpy())
+        for span in (spans[number] for number in own):
+            if len(near := index.touching(span.begin, span.end)):
+                begins, ends = index.begins[near], index.ends[near]
+                shared = np.minimum(ends, span.end) - np.maximum(begins, span.begin)
+                joint = np.maximum(ends, span.end) - np.minimum(begins, span.begin)
+                best = int(near[(shared / joint).argmax()])
+                counts[f"{events['tier'][best]}.{events['label'][best]}"] += 1
     return sorted(kind for kind, count in counts.items() if 10 * count >= max(counts.values()))
+
+
+def _by_score(spans: list[Sample]) -> dict[Score, list[int]]:
+    numbers: dict[Score, list[int]] = {}
+    for number, span in enumerate(spans):
+        numbers.setdefault(span.score, []).append(number)
+    return numbers
 
 
 def places(samples: Sequence[Sample]) -> pl.DataFrame:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from facialscore import Floats, Score
-from facialscore.learning import events_of
+from facialscore.learning import Spans, events_of
 
 from .traces import STEP, Traces
 from .words import Features, spoken
@@ -20,16 +20,16 @@ _MOVED = 3.0  # floors; a mode run in which no curve goes further is still
 
 def within(score: Score, what: str, begin: float, end: float) -> list[Row]:
     """The `events` or `mode_runs` that a span touches, in order of their begins."""
-    rows, begins, ends = _tables(score)[what]
-    return [rows[number] for number in np.flatnonzero((begins <= end) & (ends >= begin))]
+    rows, spans = _tables(score)[what]
+    return [rows[number] for number in spans.touching(begin, end).tolist()]
 
 
 @lru_cache(maxsize=1)
-def _tables(score: Score) -> dict[str, tuple[list[Row], Floats, Floats]]:
+def _tables(score: Score) -> dict[str, tuple[list[Row], Spans]]:
     found = {}
     for what, table in {"events": events_of(score), "mode_runs": score.mode_runs}.items():
         rows = sorted(table.to_dicts(), key=lambda row: row["begin"])
-        found[what] = rows, np.array([r["begin"] for r in rows]), np.array([r["end"] for r in rows])
+        found[what] = rows, Spans(*(np.array([r[end] for r in rows]) for end in ("begin", "end")))
     return found
 
 
@@ -77,8 +77,9 @@ def order_features(runs: list[Row], events: list[Row], traces: Traces, mirror: b
     does: the curve that it moves furthest, and which way. A tier without curves has its labels.
     """
     orders = defaultdict(list)
+    parts = {tier: _curves_of(spoken(tier, mirror), traces) for tier in {r["tier"] for r in runs}}
     for run in runs:
-        if deed := _deed(run, traces, spoken(run["tier"], mirror)):
+        if deed := _deed(run, traces.begin, *parts[run["tier"]]):
             orders[run["tier"]].append(deed)
     traced = set(orders)
     for event in events:
@@ -92,14 +93,18 @@ def order_features(runs: list[Row], events: list[Row], traces: Traces, mirror: b
     return dict(shares)
 
 
-def _deed(run: Row, traces: Traces, part: str) -> str | None:
+def _curves_of(part: str, traces: Traces) -> tuple[list[str], Floats]:
     rows = [row for row, name in enumerate(traces.names) if f"{name} ".startswith(f"{part} ")]
-    first, last = (max(0, round((run[end] - traces.begin) / STEP)) for end in ("begin", "end"))
-    levels = traces.levels[rows, first : last + 1]
+    return [traces.names[row] for row in rows], traces.levels[rows]
+
+
+def _deed(run: Row, begin: float, names: list[str], levels: Floats) -> str | None:
+    first, last = (max(0, round((run[end] - begin) / STEP)) for end in ("begin", "end"))
+    levels = levels[:, first : last + 1]
     if not levels.size:
         return None
     changes = levels[:, -1] - levels[:, 0]
     furthest = np.abs(changes).argmax()
     if abs(changes[furthest]) < _MOVED:
         return None
-    return f"{traces.names[rows[furthest]]} {'rises' if changes[furthest] > 0 else 'falls'}"
+    return f"{names[furthest]} {'rises' if changes[furthest] > 0 else 'falls'}"
