@@ -75,3 +75,10 @@ def test_a_browser_opens_a_recording_of_a_sheet(face, tmp_path):
     assert '<h1 id="name">second</h1>' in done.stdout
     assert re.search(r'<canvas id="staves"[^>]* height="\d{3}"', done.stdout)
     assert "CONSOLE" not in done.stderr
+
+
+@pytest.mark.parametrize(("seconds", "opened"), [(8, True), (2002, False)])
+def test_a_long_table_of_events_starts_closed(face, tmp_path, seconds, opened):
+    tags = Page(face(seconds=seconds), tmp_path).tags
+    assert ("open" in dict(tags)["details"]) == opened
+    assert sum("data-span" in attributes for _, attributes in tags) == seconds // 2
