@@ -164,6 +164,12 @@ def test_a_shake_moves_nothing_else(scored):
     assert labels(score) == [("head", "shake")]
 
 
+def test_a_small_shake_is_found_while_the_head_drops(scored):
+    shaking = 3.5 * np.sin(6 * np.pi * T) * pulse(T, 2.9, 4.3, 0.2, 0.2)
+    score = scored(T, yaw=shaking, pitch=-22 * (step(T, 2.8, 1.5) - step(T, 6, 1)))
+    assert labels(score) == [("head", "down"), ("head", "shake")]
+
+
 def test_the_far_side_of_a_turned_head_is_unknown(scored):
     score = scored(T, yaw=53 * pulse(T, 2, 5))
     unknown = score.intervals.filter(phase="unknown")["tier"]

@@ -109,7 +109,16 @@ def _head_turn(events: list[Event], rotation: Floats, times: Floats) -> Floats:
     turn = np.linalg.norm(np.ptp(early, axis=1), axis=0)
     stays = np.median(np.linalg.norm(poses(begin, end) - early[:, :1], axis=0), axis=0)
     lasting = (end - begin > _LASTING) & [not event.cycles for event in events]
-    return np.where(lasting, np.minimum(turn, stays), turn)
+    turn = np.where(lasting, np.minimum(turn, stays), turn)
+    for number, event in enumerate(events):
+        if _is_rhythm(event):  # the head may be on its way elsewhere as it nods or shakes
+            ends = times[:-1].searchsorted([(move.begin, move.end) for move, _ in event.steps])
+            turn[number] = np.median(np.linalg.norm(np.diff(rotation[:, ends]), axis=0))
+    return turn
+
+
+def _is_rhythm(event: Event) -> bool:
+    return event.label in ("nod", "shake") and len(event.steps) > 2
 
 
 def _refine(event: Event, part: Part, kind: str) -> None:
@@ -152,6 +161,10 @@ def _belongs_to_another(event: Event, others: _Spans) -> bool:
         if other.label == "speech":
             if length < _SYLLABLE:
                 return True
+        elif _is_rhythm(event) and not (
+            _is_rhythm(other) and other.amplitude > 2 * event.amplitude
+        ):
+            continue
         elif _strength(event) < _strength(other) and _move_together(event, other):
             return True
     return False
