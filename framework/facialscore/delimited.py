@@ -4,15 +4,10 @@
 afford it. Polars loads only when the rows are read.
 """
 
-import bz2
 import codecs
 import csv
-import gzip
 import io
-import lzma
 import re
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -23,14 +18,17 @@ from typing import IO, TYPE_CHECKING, Any
 from attrs import evolve, frozen
 
 from .errors import FacialScoreError, warn
+from .unpacking import head, unpacked
+
+__all__ = ["Delimited", "head", "is_missing", "is_number", "key", "peek", "unpacked"]
 
 if TYPE_CHECKING:
     import polars as pl
 
 _HEAD_LINES, _HEAD_BYTES, _BATCH_BYTES = 60, 1 << 18, 1 << 23
-_NUMBER = re.compile(r"[-+\u2212]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
+_MOST_COLUMNS, _MOST_CELLS = 10_000, 20_000_000  # the cells of a batch, which short rows multiply
+_NUMBER = re.compile(r"[-+\u2212]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _MISSING = re.compile(r"(?i)^(|-+|\.|-?nan(\(ind\))?|#?n/?a|<na>|null|none)$")
-_DAMAGE = (OSError, EOFError, UnicodeError, lzma.LZMAError, zlib.error, zipfile.BadZipFile)
 
 
 def key(name: str) -> str:
@@ -44,33 +42,6 @@ def is_number(cell: str) -> bool:
 
 def is_missing(cell: str) -> bool:
     return _MISSING.match(cell) is not None
-
-
-def _only_member(path: Path) -> IO[bytes]:
-    with zipfile.ZipFile(path) as archive:
-        members = [m for m in archive.infolist() if not m.is_dir() and "__MACOSX" not in m.filename]
-        if len(members) != 1 or members[0].flag_bits & 1:
-            raise zipfile.BadZipFile("an archive must hold one file, without a password")
-        return archive.open(members[0])
-
-
-@contextmanager
-def unpacked(path: Path) -> Iterator[IO[bytes]]:
-    """A file's bytes, out of gzip, bzip2, xz or a zip archive of one file."""
-    openers: dict[bytes, Any] = {
-        b"\x1f\x8b": gzip.open,
-        b"BZh": bz2.open,
-        b"\xfd7zXZ": lzma.open,
-        b"PK\x03\x04": _only_member,
-    }
-    try:
-        with path.open("rb") as plain:
-            magic = plain.peek(8)
-            opener = next((openers[each] for each in openers if magic.startswith(each)), None)
-            with opener(path) if opener else plain as file:
-                yield file
-    except (*_DAMAGE, NotImplementedError) as error:
-        raise FacialScoreError(f"{path} cannot be read: {error}. Copy or save it again.") from error
 
 
 @contextmanager
@@ -145,6 +116,7 @@ class Delimited:
                 text = b"".join((header, file.read(_BATCH_BYTES), file.readline()))
                 if self.quote and (mark := self.quote.encode()) in text and text.count(mark) % 2:
                     text += file.read()  # a quoted cell runs over the batch's end
+                self._check_size(text, len(types))
                 batch = self._parse(text, types, line)
                 line += batch.height
                 if not text.endswith(b"\n") and set(types.values()) != {pl.String}:
@@ -155,6 +127,22 @@ class Delimited:
                 yield batch
                 if len(text) < _BATCH_BYTES:
                     return
+
+    def _check_size(self, text: bytes, width: int) -> None:
+        import numpy as np
+
+        if len(self.names) > _MOST_COLUMNS:
+            raise FacialScoreError(
+                f"{self.path} has over {_MOST_COLUMNS:,} columns. Keep those that you need."
+            )
+        octets = np.frombuffer(text, np.uint8)
+        pages = octets[: len(text) & -4096].reshape(-1, 4096)
+        lines = 16 * np.count_nonzero(pages[:, :256] == ord("\n"))  # a sample, to save time
+        if width * lines > max(_MOST_CELLS, 2 * len(text)):
+            raise FacialScoreError(
+                f"{self.path} has a great many lines that are blank, or far shorter than its "
+                "header. Remove them."
+            )
 
     def _written(self, text: bytes, count: int) -> list[bool]:
         lines = text.rstrip(b"\r\n").split(b"\n")[1:]
@@ -249,13 +237,13 @@ def _peek(path: Path, *_version: int) -> Delimited | None:
         found = [([cell.strip() for cell in row], rows.line_num) for row in rows]
     except (FacialScoreError, csv.Error):
         return None
-    head, ends = [row for row, _ in found if any(row)], [end for row, end in found if any(row)]
-    if not head:
+    top, ends = [row for row, _ in found if any(row)], [end for row, end in found if any(row)]
+    if not top:
         return None
-    words = [sum(map(_is_word, row[:40])) for row in head]
-    numbered = [cell for cell in head[0] if cell]  # as pandas names columns that have no names
+    words = [sum(map(_is_word, row[:40])) for row in top]
+    numbered = [cell for cell in top[0] if cell]  # as pandas names columns that have no names
     named = max(words) or numbered == [str(n) for n in range(max(2, len(numbered)))]
-    return Delimited(path, separator, head, ends, words.index(max(words)) if named else None)
+    return Delimited(path, separator, top, ends, words.index(max(words)) if named else None)
 
 
 def _is_word(cell: str) -> bool:

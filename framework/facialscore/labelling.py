@@ -192,7 +192,8 @@ def _seconds(texts: pl.Series, name: str) -> pl.Series:
     times = texts.cast(pl.Float64, strict=False)
     if len(faults := texts.filter(times.is_null() & texts.is_not_null())):
         raise FacialScoreError(
-            f"{name} has {faults[0]!r} in the column {texts.name!r}. Write times as seconds: 12.5."
+            f"{name} has {faults[0]!r:.40} in the column {texts.name!r}. "
+            "Write times as seconds: 12.5."
         )
     return times.fill_nan(None)
 

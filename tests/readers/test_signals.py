@@ -71,7 +71,7 @@ def test_fps_goes_by_frame_number_and_keeps_gaps(times):
     assert times({"time": [0, 1, 2, 6]}, fps=2).tolist() == [0, 0.5, 1, 3]
     with pytest.raises(FacialScoreError, match="runs backwards"):
         times({"time": N % 50 / 25}, fps=25)
-    with pytest.raises(FacialScoreError, match="above 0"):
+    with pytest.raises(FacialScoreError, match="from 0.1 to 100,000"):
         times({"frame": N}, fps=0)
 
 
@@ -99,7 +99,8 @@ def test_choosing_signals(read):
         with pytest.raises(FacialScoreError, match=message):
             read(table, fps=30, signals=name)
     shapes = table.with_columns(jawOpen=1.0, mouthSmile_L=0.5)
-    assert list(read(shapes, fps=30).signals) == ["jawOpen", "mouthSmile_L"]
+    with pytest.warns(UserWarning, match="also has EAR_l, EAR_r, which only --signals"):
+        assert list(read(shapes, fps=30).signals) == ["jawOpen", "mouthSmile_L"]
 
 
 def test_the_signals_reader_leaves_landmarks_out(read, openface, face):

@@ -1,6 +1,5 @@
 """Hands a file, an array or a data frame to the reader that recognises it."""
 
-import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -17,7 +16,7 @@ from ..model.tables import SCHEMAS
 from ..plugin.kinds import Reader
 from ..plugin.options import configure
 from ..plugin.registry import all_of, find, stamp
-from ..tracking.checks import find_fault
+from ..tracking.checks import RATES, find_excess, find_malformation
 from ..tracking.track import Track
 from .recipe import Names, split_names
 
@@ -42,8 +41,10 @@ class ReadingJob:
 
     @fps.validator
     def _check_fps(self, _: object, fps: float | None) -> None:
-        if fps is not None and not 0 < fps < math.inf:
-            raise FacialScoreError(f"--fps takes frames per second, above 0, not {fps}.")
+        if fps is not None and not RATES[0] <= fps <= RATES[1]:
+            raise FacialScoreError(
+                f"--fps takes frames per second, from {RATES[0]} to {RATES[1]:,}, not {fps:g}."
+            )
 
 
 def reading_job(
@@ -123,6 +124,8 @@ def choose_reader(job: ReadingJob, name: str | None = None) -> Reader | None:
 def _recognises(reader: Reader, job: ReadingJob) -> bool:
     try:
         return bool(reader.load(reader.recognises)(job))
+    except FacialScoreError:  # it knows the format, and reading will say what is wrong
+        return True
     except Exception as error:
         if job.content is None:  # else it is a reader of files, and has found none
             warn(f"The reader {reader.name!r} failed on {job.path}, and is passed over: {error!r}")
@@ -136,8 +139,11 @@ def read(job: ReadingJob, reader: Reader, settings: Mapping[str, object]) -> Tra
         content = reader.load()(job, options)
     if not isinstance(content, Track | Score | Study):
         raise FacialScoreError(f"The reader {reader.name!r} returned no track and no score.")
-    if isinstance(content, Track) and (fault := find_fault(content) or _untimed(content)):
-        raise FacialScoreError(f"The reader {reader.name!r} returned a faulty track: {fault}.")
+    if isinstance(content, Track):
+        if fault := find_malformation(content) or _untimed(content):
+            raise FacialScoreError(f"The reader {reader.name!r} returned a faulty track: {fault}.")
+        if excess := find_excess(content):
+            raise FacialScoreError(f"{job.path} cannot be scored: {excess}. Mend or split it.")
     inputs = [path for path in (job.path if job.content is None else None, job.layout) if path]
     used = stamp(reader, options)
 

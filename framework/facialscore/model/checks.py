@@ -7,6 +7,22 @@ from .stack import Stack
 from .study import Study
 from .tables import SCHEMAS
 
+_FREE_SAMPLES, _SAMPLES_A_BYTE = 30_000_000, 100  # only a flat curve packs tighter
+_LARGEST = 1e20
+_MEDIA = {"properties": {"path": {"type": "string"}, "offset": {"type": "number"}}}
+_SOURCE = {"provenance": {"$ref": "#/properties/provenance"}}
+# The format leaves provenance free. These are the keys of it that are read again.
+PROVENANCE = {
+    **{name: {"type": ["object", "null"], **_MEDIA} for name in ("input", "video", "track")},
+    **{name: {"type": "object"} for name in ("recipe", "miners")},
+    "media": {"type": "array", "items": {"type": "object", "required": ["path"], **_MEDIA}},
+    "sources": {
+        "type": "array",
+        "items": {"type": "object", "required": ["provenance"], "properties": _SOURCE},
+    },
+    "time_scale": {"type": "number", "exclusiveMinimum": 0},
+}
+
 
 class FaultError(Exception):
     """A broken rule, at a place given as a path into the file of score number `score`."""
@@ -30,9 +46,17 @@ def check_scores(study: Study) -> None:
     _check_events(study.stack("events"), study.stack("intervals"))
     _check_cover(study.stack("intervals"), interval_runs.filter("tracked"), tiers.filter("tracked"))
     for number, header in enumerate(study.headers):
+        for place, tier in enumerate(header.tiers.values()):
+            if tier.fps and not 1e-6 < tier.fps < 1e9:
+                raise FaultError(f"tiers/{place}/fps", "no recording has this rate", number)
         for name, curve in header.curves.items():
             if curve.samples.size != curve.clock.size:
                 raise FaultError(f"curves/{name}", "its size is not that of its clock", number)
+            if any(abs(p.origin) + p.step > _LARGEST for p in (curve.samples, curve.clock)):
+                raise FaultError(f"curves/{name}", "its origin or step is too large", number)
+        packed = [curve.samples for curve in header.curves.values()]
+        if sum(each.size - _SAMPLES_A_BYTE * len(each.data) for each in packed) > _FREE_SAMPLES:
+            raise FaultError("curves", "they claim far more frames than their data holds", number)
 
 
 def _tiers(study: Study) -> pl.DataFrame:

@@ -23,10 +23,10 @@ class Packed:
     `width` bytes that wrap around: all first bytes, then all second bytes, and so on.
     """
 
-    size: int
-    origin: float
-    step: float
-    width: int
+    size: int = field(converter=int)
+    origin: float = field(converter=float)
+    step: float = field(converter=float)
+    width: int = field(converter=int)
     data: str = field(repr=False)
 
     @classmethod

@@ -14,7 +14,7 @@ import polars as pl
 from ..errors import FacialScoreError
 from ..files import check_input, writing
 from ..versions import check_version
-from .checks import FaultError, check_scores
+from .checks import PROVENANCE, FaultError, check_scores
 from .curves import Curve, Packed
 from .pending import has_pending, locked_if_coded, overlaid, pending_path
 from .score import Score
@@ -48,7 +48,10 @@ def write_scores(files: Sequence[tuple[Score, Path]]) -> None:
 
 
 def _text(document: dict[str, Any]) -> bytes:
-    return orjson.dumps(document, default=str, option=orjson.OPT_SERIALIZE_NUMPY)
+    try:
+        return orjson.dumps(document, default=str, option=orjson.OPT_SERIALIZE_NUMPY)
+    except orjson.JSONEncodeError as error:
+        raise FaultError("", f"it cannot be written as JSON ({error})") from None
 
 
 def _unfit(score: Score, fault: FaultError) -> FacialScoreError:
@@ -106,6 +109,7 @@ def _batches(paths: Sequence[Path]) -> Iterator[list[tuple[Score, dict[str, Any]
             batch, rows = [], 0
         document = _parsed(path)
         try:
+            _text({key: document.get(key) for key in ("metadata", "provenance")})  # not too deep
             if not _validator().is_valid(_hollow(document)):
                 _check_schema(document)
             _check_lengths(document)
@@ -135,8 +139,10 @@ def _check_version(document: Any, path: Path) -> None:
 
 @cache
 def _validator() -> Any:
-    schema = files("facialscore_schemas") / f"score-{VERSION[0]}.schema.json"
-    return jsonschema_rs.validator_for(orjson.loads(schema.read_bytes()))
+    file = files("facialscore_schemas") / f"score-{VERSION[0]}.schema.json"
+    schema = orjson.loads(file.read_bytes())
+    schema["properties"]["provenance"]["properties"] = PROVENANCE
+    return jsonschema_rs.validator_for(schema)
 
 
 def _check_schema(document: dict[str, Any]) -> None:

@@ -2,7 +2,9 @@
 
 import math
 import zlib
+from lzma import LZMAError
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
@@ -13,6 +15,7 @@ from numpy.lib import format as npy
 
 from ..errors import FacialScoreError
 from ..files import StrPath, check_input, writing
+from ..unpacking import outgrows
 from ..versions import check_version
 from .checks import find_fault
 from .layout import Layout
@@ -22,8 +25,8 @@ from .track import Track
 VERSION = (1, 0)
 _HEADER = "facialscore_track.json"  # the archive's first member, so that its name marks the file
 _TABLES = (".csv", ".parquet")
-_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError)
-_NONSENSE = (ValueError, LookupError, TypeError, AttributeError)
+_DAMAGE = (BadZipFile, LZMAError, zlib.error, EOFError, OSError, RuntimeError)
+_NONSENSE = (ValueError, LookupError, TypeError, AttributeError, SyntaxError, TokenError)
 
 
 def is_track_file(path: StrPath) -> bool:
@@ -94,6 +97,8 @@ def read_track(path: StrPath) -> Track:
             track = _read_archive(archive, path)
         if fault := find_fault(track):
             raise ValueError(fault)
+        if len(track.times) < 2:
+            raise ValueError("it has fewer than two frames")
     except _DAMAGE + _NONSENSE as error:
         raise FacialScoreError(
             f"{path} is damaged or cut short ({error}). Copy it again, or track the video again."
@@ -102,6 +107,8 @@ def read_track(path: StrPath) -> Track:
 
 
 def _read_archive(archive: ZipFile, path: Path) -> Track:
+    if outgrows(sum(each.file_size for each in archive.infolist()), path.stat().st_size):
+        raise ValueError("it unpacks to far more than its size")
     header = orjson.loads(archive.read(_HEADER))
     check_version(header["version"], VERSION, path, "track")
     signals, features = enumerate(header["signals"]), enumerate(header["features"])
@@ -126,6 +133,8 @@ def _array(archive: ZipFile, name: str) -> Spool:
         size = member.tell() + math.prod(shape) * kind.itemsize
         if by_column or kind.kind not in "fiub" or size != archive.getinfo(member.name).file_size:
             raise ValueError(f"{name} is not a plain array of numbers")
+        if min(shape[1:], default=1) < 1:
+            raise ValueError(f"{name} has empty rows")
         spool = Spool(shape[1:], kind)
         for block in blocks(shape):
             rows = (block.stop - block.start, *shape[1:])

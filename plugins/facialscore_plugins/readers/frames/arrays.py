@@ -1,11 +1,13 @@
 """NumPy arrays, in memory or in .npy files, and .pts files."""
 
 import io
+import math
 import re
+from tokenize import TokenError
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from facialscore import FacialScoreError, ReadingJob
-from facialscore.delimited import unpacked
+from facialscore.delimited import head, unpacked
 
 from . import PointOptions
 from .columns import FACE_SIZES, FLAT_SIZES, HOLISTIC_SIZES
@@ -16,18 +18,28 @@ if TYPE_CHECKING:
 _PTS = re.compile(rb"version:\s*\d+\s+n_points:\s*(\d+)")
 
 
-def _head(job: ReadingJob) -> bytes:
-    try:
-        with unpacked(job.path) as file:
-            return file.read(200)
-    except FacialScoreError:
-        return b""
-
-
 def is_numpy(job: ReadingJob) -> bool:
     if job.content is not None:
         return not hasattr(job.content, "lazy")
-    return _head(job).startswith(b"\x93NUMPY")
+    return head(job.path, 200).startswith(b"\x93NUMPY")
+
+
+def _stored(job: ReadingJob) -> Any:
+    """Memory is taken for the bytes that are there, not for the shape that the header claims."""
+    import numpy as np
+    from numpy.lib import format as npy
+
+    with unpacked(job.path) as file:
+        first = npy.read_magic(file) == (1, 0)
+        read_header = npy.read_array_header_1_0 if first else npy.read_array_header_2_0
+        shape, by_column, kind = read_header(file)
+        if isinstance(getattr(file, "raw", None), io.FileIO):
+            values: Any = np.memmap(file, np.uint8, "r", file.tell())
+        else:
+            values = file.read()
+    return np.frombuffer(values, kind, math.prod(shape)).reshape(
+        shape, order="F" if by_column else "C"
+    )
 
 
 def _numbers(job: ReadingJob) -> Any:
@@ -36,10 +48,8 @@ def _numbers(job: ReadingJob) -> Any:
     array: Any = job.content
     if array is None:
         try:
-            with unpacked(job.path) as file:
-                plain = isinstance(file, io.BufferedReader)
-                array = np.load(job.path, "r") if plain else np.lib.format.read_array(file)
-        except ValueError as error:
+            array = _stored(job)
+        except (ValueError, TypeError, OverflowError, EOFError, SyntaxError, TokenError) as error:
             raise FacialScoreError(
                 f"{job.path} is cut short, or is no plain array of numbers. Save it again as "
                 "floats, with NaN for a frame without a face."
@@ -86,11 +96,11 @@ def read_numpy(job: ReadingJob, options: PointOptions) -> "Track":
 
 
 def is_pts(job: ReadingJob) -> bool:
-    return job.content is None and _PTS.search(_head(job)) is not None
+    return job.content is None and _PTS.search(head(job.path, 200)) is not None
 
 
 def read_pts(job: ReadingJob, _: object) -> NoReturn:
-    found = _PTS.search(_head(job))
+    found = _PTS.search(head(job.path, 200))
     if not found:
         raise FacialScoreError(f"{job.path} is not a .pts file. Leave out --reader.")
     size = int(found[1])

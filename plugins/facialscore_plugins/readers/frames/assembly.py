@@ -13,6 +13,8 @@ from .faces import Sightings, choose_face
 from .rows import Rows
 from .timing import timeline
 
+_LARGEST = 1e15  # some trackers write a huge number where they have none
+
 
 @frozen(kw_only=True)
 class Source:
@@ -36,7 +38,7 @@ def assemble(job: ReadingJob, rows: Rows, source: Source) -> Track:
         if rows.places and typical:
             _untangle(job, rows, typical)
         centres, sizes = _boxes(rows.points, from_lens=source.exact)
-        found &= np.isfinite(sizes) & (sizes > 0)  # a lost face is often written as zeros
+        found &= (sizes > 0) & (sizes < _LARGEST)  # a lost face is often written as zeros
     else:
         found &= np.any([np.isfinite(each) for each in rows.signals.values()], axis=0)
     if not found.any():

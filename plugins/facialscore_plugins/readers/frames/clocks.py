@@ -16,10 +16,10 @@ _UNITS = {
     "s|secs?|seconds?": 1.0,
 }
 _BASES = (24, 25, 30, 48, 50, 60, 100, 120, 240)
-_DECIMAL = r"\d+(?:\.\d+)?"
-_TIMECODE = rf"^(\d+):(\d+):(\d+)[:;]({_DECIMAL})$"
-_CLOCK = rf"^(?:(\d+) days? )?(?:(\d+):)?(\d+):({_DECIMAL})$"
-_DURATION = rf"^P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:({_DECIMAL})S)?$"
+_DECIMAL = r"[0-9]+(?:\.[0-9]+)?"
+_TIMECODE = rf"^([0-9]+):([0-9]+):([0-9]+)[:;]({_DECIMAL})$"
+_CLOCK = rf"^(?:([0-9]+) days? )?(?:([0-9]+):)?([0-9]+):({_DECIMAL})$"
+_DURATION = rf"^P(?:([0-9]+)D)?T?(?:([0-9]+)H)?(?:([0-9]+)M)?(?:({_DECIMAL})S)?$"
 DAY = 86400
 
 
@@ -66,7 +66,7 @@ def read_stamps(job: ReadingJob, name: str, column: pl.Series) -> Stamps:
             return Stamps(name, np.full(len(column), np.nan), None)
         strange = next(iter(column.filter(~known)), column[0])
         raise FacialScoreError(
-            f"{job.path}: {strange!r} in the column {name!r} is not a time. "
+            f"{job.path}: {strange!r:.40} in the column {name!r} is not a time. "
             + (
                 "Mend that cell."
                 if known.any()

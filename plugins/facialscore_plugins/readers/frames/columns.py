@@ -31,12 +31,18 @@ BLENDSHAPE = (
     "|mouth(close|dimple|frown|funnel|left|right|lowerdown|press|pucker|(roll|shrug)(low|upp)er"
     "|smile|stretch|upperup))(left|right|l|r)?"
 )
+# What trackers write beside action units and blendshapes.
+ACCOMPANYING = (
+    r"confidence|au\d+c|(gaze|eyelmk|pose[tr]|facerect).*|p(scale|[rt][xyz]|\d+)|facescore|.*valid"
+    r"|blendshapecount|(head|(left|right)eye)?(yaw|pitch|roll)|neutral"
+)
 _IDENTITY = re.compile(r"identity\d*")  # Py-Feat's: they would tell who the person is
 _COORDINATE = re.compile(
     r"(?:(.*?)(?:[\W_]+|(?<=\d)|(?<=[a-z])(?=[XYZ])))??((?i:[xyz]|likelihood))"
     r"(?:(?:[\W_]+|(?=\d))(.*))?"
 )
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)")
+_LONGEST_NAME = 200  # of a point: these patterns take time with the square of it
 
 FACE_SIZES = (58, 68, 468, 478)
 HOLISTIC_SIZES = {501: 468, 543: 468, 511: 478, 553: 478}  # with body and hands: the face's share
@@ -102,7 +108,7 @@ def _coordinates(names: tuple[str, ...]) -> dict[str, dict[str, int]]:
     """For each point, the column of each axis: `lm_3_x` is the x of `lm_3`."""
     found: dict[str, dict[str, int]] = defaultdict(dict)
     for n, name in enumerate(names):
-        if match := _COORDINATE.fullmatch(name):
+        if len(name) < _LONGEST_NAME and (match := _COORDINATE.fullmatch(name)):
             before, axis, after = match.groups()
             point = "_".join(filter(None, (before, after)))
             found[point].setdefault(axis.lower(), n)
@@ -136,7 +142,7 @@ def flat_points(names: list[str]) -> Points | None:
     """A face's worth of columns that are only counted (`0`, `1`, ...), or have no names at all."""
     runs: dict[str, list[int]] = defaultdict(list)
     for n, name in enumerate(names):
-        runs[re.sub(r"\d+$", "#", name)].append(n)
+        runs[re.sub(r"(?<!\d)\d+$", "#", name)].append(n)
     for stem, run in runs.items():
         if len(run) in FLAT_SIZES and (stem[-1:] in ("", "#")):
             size = FLAT_SIZES[len(run)]

@@ -11,6 +11,7 @@ from facialscore import FacialScoreError, Floats, Ints, ReadingJob, warn
 _NEAR = 0.6  # of a face's size: further than it moves unseen, nearer than its neighbour sits
 _AS_LARGE = 0.9  # of the largest size: leaning forward changes it by as much
 _BRIEF = 0.25  # of the longest stay: a face seen less is a passer-by, however large
+_MOST_FACES = 1000
 
 
 class Sightings(NamedTuple):
@@ -25,7 +26,7 @@ class Sightings(NamedTuple):
 
 def choose_face(job: ReadingJob, seen: Sightings) -> tuple[int, Ints]:
     """The number of the face that the job names, or of the largest, and its sightings."""
-    people = _people(seen)
+    people = _people(job, seen)
     if job.face is not None:
         face = job.face
         if face not in people and seen.ids is not None:  # an id that a face got after a loss
@@ -54,15 +55,23 @@ def choose_face(job: ReadingJob, seen: Sightings) -> tuple[int, Ints]:
     return face, people[face]
 
 
-def _people(seen: Sightings) -> dict[int, Ints]:
+def _check_count(job: ReadingJob, count: int) -> None:
+    if count > _MOST_FACES:
+        raise FacialScoreError(
+            f"{job.path} has over {_MOST_FACES:,} faces. Keep the rows of the one to score."
+        )
+
+
+def _people(job: ReadingJob, seen: Sightings) -> dict[int, Ints]:
     ids = np.zeros(len(seen.slots), int) if seen.ids is None else seen.ids.astype(int)
     crowded = not np.ptp(ids) and np.bincount(seen.slots).max() > 1
     if seen.centres is None or seen.sizes is None or seen.fixed or not (np.ptp(ids) or crowded):
-        return {int(each): np.flatnonzero(ids == each) for each in np.unique(ids)}
+        _check_count(job, len(distinct := np.unique(ids)))
+        return {int(each): np.flatnonzero(ids == each) for each in distinct}
     if crowded:  # faces without ids are numbered from the left, frame by frame
         order = np.lexsort((seen.centres[:, 0], seen.slots))
         ids[order] = np.arange(len(ids)) - np.searchsorted(seen.slots[order], seen.slots[order])
-    return _link(_stays(seen.slots, ids, seen.centres, seen.sizes), seen, ids)
+    return _link(job, _stays(seen.slots, ids, seen.centres, seen.sizes), seen, ids)
 
 
 def _stays(slots: Ints, ids: Ints, centres: Floats, sizes: Floats) -> list[Ints]:
@@ -73,12 +82,13 @@ def _stays(slots: Ints, ids: Ints, centres: Floats, sizes: Floats) -> list[Ints]
     return sorted(np.split(order, 1 + np.flatnonzero(breaks)), key=lambda stay: slots[stay[0]])
 
 
-def _link(stays: list[Ints], seen: Sightings, ids: Ints) -> dict[int, Ints]:
+def _link(job: ReadingJob, stays: list[Ints], seen: Sightings, ids: Ints) -> dict[int, Ints]:
     """A stay continues the absent person who was last seen nearest, whatever id it was given."""
     slots, _, centres, sizes, _ = seen
     assert centres is not None and sizes is not None
     people: dict[int, list[Ints]] = {}
     last: dict[int, int] = {}
+    highest = int(ids.max())
 
     def candidates(starting: list[Ints]) -> Iterator[tuple[float, int, int]]:
         faces, rows = np.array(list(last), int), np.array(list(last.values()), int)
@@ -96,7 +106,8 @@ def _link(stays: list[Ints], seen: Sightings, ids: Ints) -> dict[int, Ints]:
                 owners[n] = int(face)
         for n, stay in enumerate(starting):
             own = int(ids[stay[0]])
-            face = owners.get(n, max(*people, int(ids.max())) + 1 if own in people else own)
+            face = owners.get(n, max(*people, highest) + 1 if own in people else own)
             people.setdefault(face, []).append(stay)
             last[face] = stay[-1]
+        _check_count(job, len(people))
     return {face: np.concatenate(each) for face, each in people.items()}

@@ -14,6 +14,7 @@ from facialscore.delimited import Delimited, is_missing, is_number, key
 
 from . import PointOptions
 from .columns import (
+    ACCOMPANYING,
     FRAME,
     LIKELIHOOD,
     POINT,
@@ -80,6 +81,10 @@ def _read(
             f"{job.path} has no landmarks, action units or blendshapes. "
             + (f"Name its columns to score with --signals: {offered}." if offered else _NO_NUMBERS)
         )
+    if not (job.signals or found or find_points(names)):
+        extra = {*signals.values(), *matching(names, ACCOMPANYING)}
+        if others := [names[n] for n in numeric(table, names) if n not in extra]:
+            warn(f"{job.path} also has {_listed(others)}, which only --signals would score.")
     source = Source(**facts)
     return assemble(job, load(job, table, names, columns, signals, source.options), source)
 
@@ -127,31 +132,38 @@ def read_pyfeat(job: ReadingJob, _: object) -> "Track":
     return _read(job, table, columns, first_frame=0, camera=True)
 
 
-def _levels(table: Table) -> dict[str, int]:
-    """Where DeepLabCut's header rows are."""
+def _levels(table: Table) -> tuple[int, dict[str, int]]:
+    """The column that names DeepLabCut's header rows and then counts frames, and those rows."""
     head = table.head[:10] if isinstance(table, Delimited) else []
-    return {key(row[0]): n for n, row in enumerate(head)}
+    column = next((row.index("coords") for row in head if "coords" in row), 0)
+    return column, {key(row[column]): n for n, row in enumerate(head) if row[column:]}
 
 
 @_of_table
 def is_deeplabcut(_: ReadingJob, table: Table) -> bool:
-    return {"bodyparts", "coords"} <= _levels(table).keys()
+    return {"bodyparts", "coords"} <= _levels(table)[1].keys()
 
 
 def read_deeplabcut(job: ReadingJob, options: PointOptions) -> "Track":
     table = open_table(job)
-    levels = _levels(table)
+    index, levels = _levels(table)
     if not isinstance(table, Delimited) or not is_deeplabcut(job):
         raise FacialScoreError(f"{job.path} lacks DeepLabCut's rows `bodyparts` and `coords`.")
     parts, axes = table.head[levels["bodyparts"]], table.head[levels["coords"]]
-    names = ["frame", *(f"{part}_{axis}" for part, axis in zip(parts[1:], axes[1:], strict=False))]
+    names = [f"{part}_{axis}" for part, axis in zip(parts, axes, strict=False)]
+    names[index] = "frame"
     owners = table.head[levels["individuals"]] if "individuals" in levels else ["one"] * len(names)
     faces = [
         find_points([name * (owner == each) for name, owner in zip(names, owners, strict=False)])
-        for each in dict.fromkeys(owners[1:])
+        for each in dict.fromkeys(owners)
         if each != "single"  # the points that belong to no individual
     ]
     columns = evolve(usual_columns(names), points=tuple(filter(None, faces)))
+    if (
+        len({(len(each.names), len(each.axes), len(each.likelihoods)) for each in columns.points})
+        > 1
+    ):
+        raise FacialScoreError(f"The individuals of {job.path} differ in their columns. Mend them.")
     table = evolve(table, header=levels["coords"])
     return _read(job, table, columns, names, first_frame=0, camera=True, options=options)
 

@@ -1,5 +1,6 @@
 """Loads a table's columns as arrays."""
 
+import difflib
 import mmap
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,7 +8,7 @@ import numpy as np
 import polars as pl
 from attrs import Factory, define
 
-from facialscore import Bools, FacialScoreError, Floats, ReadingJob
+from facialscore import Bools, FacialScoreError, Floats, Ints, ReadingJob
 from facialscore.delimited import key
 
 from . import PointOptions
@@ -74,13 +75,14 @@ def _flags(column: pl.Series) -> Bools:
 def _whole_numbers(job: ReadingJob, name: str, column: pl.Series) -> Floats:
     """Also out of text, such as `frame_12.jpg`."""
     if column.dtype == pl.String:
-        numbers = column.str.extract(r"(\d+)\D*$").cast(pl.Float64)
+        numbers = column.str.extract(r"([0-9]+)\D*$").cast(pl.Float64)
         wrong = column.filter(numbers.is_null() & column.is_not_null())
     else:
         numbers, wrong = column, column.filter(column.fill_nan(None) % 1 != 0)
+    wrong = pl.concat([wrong, column.filter(numbers.fill_nan(None).abs() > 2**53)])
     if len(wrong):
         raise FacialScoreError(
-            f"{job.path}: {wrong[0]!r} in the column {name!r} is not a whole number. "
+            f"{job.path}: {wrong[0]!r:.40} in the column {name!r} is not a whole number. "
             "Mend it, or rename the column if it holds something else."
         )
     return numbers.to_numpy()
@@ -90,7 +92,7 @@ def _numbered(column: pl.Series) -> Floats:
     """Numbers as they are; names in order of appearance."""
     if column.dtype == pl.String:
         column = column.cast(pl.Enum(column.drop_nulls().unique(maintain_order=True))).to_physical()
-    return column.cast(pl.Float64).fill_nan(None).fill_null(0).to_numpy()
+    return column.cast(pl.Int64, strict=False).fill_null(0).cast(pl.Float64).to_numpy()
 
 
 def load(
@@ -179,8 +181,8 @@ def _widen(job: ReadingJob, rows: Rows, rest: pl.DataFrame, columns: Columns) ->
         on_face = rest[str(columns.kind)].cast(pl.String).str.contains("(?i)face").fill_null(False)
         kept = kept & on_face if on_face.any() else kept
     point, chosen = point.filter(kept), kept.to_numpy()
-    if point.dtype == pl.String and point.str.contains(r"\d$").all():
-        digits = point.str.extract(r"(\d+)$").cast(pl.Float64)
+    if point.dtype == pl.String and point.str.contains(r"[0-9]$").all():
+        digits = point.str.extract(r"([0-9]+)$").cast(pl.Float64)
         point = digits if digits.n_unique() == point.n_unique() >= 68 else point
     labels = (
         point.unique(maintain_order=True) if point.dtype == pl.String else point.unique().sort()
@@ -193,6 +195,8 @@ def _widen(job: ReadingJob, rows: Rows, rest: pl.DataFrame, columns: Columns) ->
             f"{job.path} does not hold each point once in each frame. "
             "If it has several faces, tell them apart in a column `face_id`."
         )
+    if point.dtype == pl.String:
+        _check_spelling(job, labels.to_list(), cell, rows.count)
     points = np.full((len(rows.points), len(labels) * rows.count), np.nan, np.float32)
     points[:, cell] = rows.points[:, 0, chosen]
     rows.points = points.reshape(len(points), len(labels), rows.count)
@@ -201,3 +205,18 @@ def _widen(job: ReadingJob, rows: Rows, rest: pl.DataFrame, columns: Columns) ->
         labels = labels.cast(pl.Int64) - int(from_one)
     rows.names = list(map(str, labels))
     return rest.filter(starts)
+
+
+def _check_spelling(job: ReadingJob, names: list[str], cells: Ints, count: int) -> None:
+    """A rare point that only ever stands in for a usual one of nearly its name is a slip."""
+    seen = np.zeros((len(names), count), bool)
+    seen.flat[cells] = True
+    shares = seen.mean(axis=1)
+    for rare in np.flatnonzero(shares <= max(0.05, 1 / count))[:100]:
+        absent = np.flatnonzero((shares > 0.5) & ~seen[:, seen[rare]].any(axis=1))
+        usual = {names[n].casefold(): names[n] for n in absent}
+        for near in difflib.get_close_matches(names[rare].casefold(), usual, 1):
+            raise FacialScoreError(
+                f"{job.path} has the point {names[rare]!r} only where it lacks {usual[near]!r}. "
+                "Spell them alike if they are one, or else remove the rare one's rows."
+            )

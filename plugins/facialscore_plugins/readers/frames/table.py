@@ -1,6 +1,7 @@
 """One face for delimited text, Parquet files and data frames."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -31,8 +32,12 @@ class _Typed:
     """A table whose columns have types already."""
 
     path: Path
-    rows: "pl.LazyFrame"
+    open: Callable[[], "pl.LazyFrame"]
     names: list[str]
+
+    @cached_property
+    def rows(self) -> "pl.LazyFrame":
+        return self.open()
 
     def _selected(self, types: Mapping[int, Any]) -> "pl.LazyFrame":
         import polars as pl
@@ -55,33 +60,38 @@ class _Typed:
     def sample(self) -> list[list[str]]:
         import polars as pl
 
-        head = _Typed(self.path, self.rows.head(20).collect().lazy(), self.names)
-        texts = head._selected(dict.fromkeys(range(len(self.names)), pl.String)).collect()
+        with self._readable():
+            head = _Typed(self.path, self.rows.head(20).collect().lazy, self.names)
+            texts = head._selected(dict.fromkeys(range(len(self.names)), pl.String)).collect()
         return [[cell or "" for cell in row] for row in texts.rows()]
 
     def batches(self, types: Mapping[int, Any], counted: bool) -> Iterator["pl.DataFrame"]:
         import polars as pl
 
         size = 1 + 8_000_000 // len(types)
-        try:
+        with self._readable():
             for start in range(0, 1 + self.rows.select(pl.len()).collect().item(), size):
                 yield self._selected(types).slice(start, size).collect(engine="in-memory")
-        except pl.exceptions.PolarsError as error:
+
+    @contextmanager
+    def _readable(self) -> Iterator[None]:
+        from ..parquet import PARQUET_DAMAGE
+
+        try:
+            yield
+        except PARQUET_DAMAGE as error:
             cause = str(error).partition("\n")[0]
             raise FacialScoreError(
-                f"{self.path} cannot be read as numbers: {cause}. Mend that column."
+                f"{self.path} cannot be read as numbers: {cause}. Mend that, or copy it again."
             ) from error
 
 
 @lru_cache(maxsize=1)
 def _parquet(path: Path, *_version: int) -> Table | None:
-    import polars as pl
+    from ..parquet import column_names, open_parquet
 
-    try:
-        rows = pl.scan_parquet(path.absolute(), glob=False, hive_partitioning=False)
-        return _Typed(path, rows, [name.strip() for name in rows.collect_schema()])
-    except (pl.exceptions.PolarsError, OSError):
-        return None
+    names = column_names(path)
+    return _Typed(path, lambda: open_parquet(path), names) if names else None
 
 
 def find_table(job: ReadingJob) -> Table | None:
@@ -89,7 +99,7 @@ def find_table(job: ReadingJob) -> Table | None:
     if content is not None:
         if not hasattr(content, "lazy"):
             return None
-        return _Typed(job.path, content.lazy(), [name.strip() for name in content.columns])
+        return _Typed(job.path, content.lazy, [name.strip() for name in content.columns])
     with job.path.open("rb") as file:
         if file.read(4) != b"PAR1":
             return peek(job.path)

@@ -5,11 +5,13 @@ from typing import Any
 import polars as pl
 from attrs import evolve
 
-from facialscore import SCHEMAS, ReadingJob, Score, Study
+from facialscore import SCHEMAS, FacialScoreError, ReadingJob, Score, Study, warn
 
-from .cells import check_spans
+from .cells import check_spans, check_tier_count
 
 _DEFINED = {"recording", *SCHEMAS["intervals"]}
+_MOST_RECORDINGS = 100_000
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 def assemble(
@@ -21,7 +23,16 @@ def assemble(
 
 def study_of(rows: pl.DataFrame, job: ReadingJob, events: pl.DataFrame | None = None) -> Study:
     """The rows have `line`, `tier`, `begin` and `end`, and may have any other columns."""
+    rows = _without_totals(rows, job)
     check_spans(rows, job.path)
+    check_tier_count(rows["tier"].n_unique(), job.path)
+    _check_recording_count(rows, job)
+    if events is not None and len(events):
+        twice = events.filter(pl.struct(pl.col("^(recording|event)$")).is_duplicated())
+        if len(twice):
+            raise FacialScoreError(
+                f"{job.path} gives two events the number {twice['event'][0]}. Renumber one."
+            )
     rows = rows.drop("line").with_columns(pl.col("begin", "end").round(6))
     metadata = _metadata(rows, job.recording)
     if metadata and all("subject" in each for each in metadata.values()):
@@ -36,6 +47,26 @@ def study_of(rows: pl.DataFrame, job: ReadingJob, events: pl.DataFrame | None = 
         for name, tier in header.tiers.items():
             header.tiers[name] = evolve(tier, **common | facts.get((header.recording, name), {}))
     return study
+
+
+def _without_totals(rows: pl.DataFrame, job: ReadingJob) -> pl.DataFrame:
+    """A spreadsheet's last row may be the sums of the others."""
+    if len(rows) < 3 or str(rows["tier"][-1]).casefold() not in _TOTALS:
+        return rows
+    end, length = pl.col("end"), pl.col("end") - pl.col("begin")
+    sums = ((2 * each.last()).is_close(each.sum(), rel_tol=1e-3) for each in (end, length))
+    if not rows.select(pl.any_horizontal(sums) & pl.col("tier").is_unique().last()).item():
+        return rows
+    warn(f"The last row of {job.path} holds totals, and is left out.")
+    return rows.head(-1)
+
+
+def _check_recording_count(rows: pl.DataFrame, job: ReadingJob) -> None:
+    if "recording" in rows and (count := rows["recording"].n_unique()) > _MOST_RECORDINGS:
+        raise FacialScoreError(
+            f"{job.path} names {count:,} recordings, past the limit of {_MOST_RECORDINGS:,}. "
+            "Check its column `recording`, or split it."
+        )
 
 
 def _metadata(rows: pl.DataFrame, default: str) -> dict[str, dict[str, Any]]:

@@ -5,11 +5,11 @@ import re
 import polars as pl
 from attrs import evolve
 
-from facialscore import FacialScoreError, ReadingJob, Score, Study, warn
+from facialscore import SCHEMAS, FacialScoreError, ReadingJob, Score, Study, warn
 from facialscore.delimited import Delimited, is_number, key
 
 from .assembly import study_of
-from .cells import refuse, seconds, typed
+from .cells import literal, refuse, seconds, typed
 from .recognition import boris_header, with_header
 
 _UNNAMED = "behavior"  # the tier of events without a subject
@@ -32,6 +32,7 @@ _COLUMNS = {
     "fps": "fps",
     "fpsframes": "fps",
 }
+_TAKEN = {"line", "before", "after", *_COLUMNS.values(), *SCHEMAS["intervals"]}
 _BOOKKEEPING = re.compile(
     r"observation(date|type|duration.*)|description|source|codingduration|durations|"
     r"media(file.*)?|image(index|filepath).*|"
@@ -82,7 +83,8 @@ def _named(table: Delimited, job: ReadingJob) -> pl.DataFrame:
         elif key(name) in _COLUMNS:
             columns[_COLUMNS[key(name)]] = pl.col(str(place))
         elif not _BOOKKEEPING.fullmatch(key(name)):
-            columns.setdefault(name, pl.lit(typed(cells[str(place)])))
+            own = f"{name}_" if name in _TAKEN else literal(name)
+            columns.setdefault(own, pl.lit(typed(cells[str(place)])))
     if modifiers:
         joined = pl.concat_str(modifiers, separator="|", ignore_nulls=True)
         columns["modifiers"] = joined.replace("", None)

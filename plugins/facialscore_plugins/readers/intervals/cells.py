@@ -7,8 +7,9 @@ import polars as pl
 
 from facialscore import FacialScoreError, ReadingJob
 
-_CLOCK = r"^(?:(\d+):)?(\d+):([0-5]?\d(?:\.\d*)?)$"
-_TIMECODE = r"^(\d+):(\d\d):(\d\d)[:;](\d+)$"
+_CLOCK = r"^(?:([0-9]+):)?([0-9]+):([0-5]?[0-9](?:\.[0-9]*)?)$"
+_TIMECODE = r"^([0-9]+):([0-9][0-9]):([0-9][0-9])[:;]([0-9]+)$"
+_MOST_TIERS = 10_000
 _LATEST = 1e9  # seconds: the score file's limit
 
 
@@ -89,11 +90,24 @@ def check_spans(rows: pl.DataFrame, path: Path) -> None:
     refuse(rows, end < begin, path, "it ends at {end} s, before it begins at {begin} s. Mend it.")
 
 
+def check_tier_count(count: int, path: Path) -> None:
+    if count > _MOST_TIERS:
+        raise FacialScoreError(
+            f"{path} has {count:,} tiers, past the limit of {_MOST_TIERS:,}. "
+            "Keep those that you need, or split it."
+        )
+
+
+def literal(name: str) -> str:
+    """A column's name that Polars will not take for a pattern."""
+    return f"{name}_" if name == "*" or (name[:1], name[-1:]) == ("^", "$") else name
+
+
 def typed(cells: pl.Series) -> pl.Series:
     """Numbers where a whole column of text is numbers. Codes such as 007 stay text."""
     if cells.dtype != pl.String or cells.null_count() == len(cells):
         return cells
-    number = r"^-?(0|[1-9]\d{0,14})([.,]\d+)?([eE][-+]?\d+)?$"
+    number = r"^-?(0|[1-9][0-9]{0,14})([.,][0-9]+)?([eE][-+]?[0-9]+)?$"
     if not (cells.head(100).str.contains(number).all() and cells.str.contains(number).all()):
         return cells
     whole = cells.cast(pl.Int64, strict=False)

@@ -15,6 +15,7 @@ from facialscore.delimited import unpacked
 from ...annotation.decoding import damaged, decode, parse_notes, uncollected
 from ...annotation.edits import parse_details
 from ...annotation.sheet import DETAILS, NOTES, Lane, Mark, Row, Sheet
+from .cells import check_tier_count
 from .elan_times import spans_of
 from .recognition import as_text
 
@@ -81,6 +82,7 @@ def _shown(root: Element) -> list[Element]:
 
 def _lanes(root: Element, origin: int, job: ReadingJob) -> list[Lane]:
     tiers = _shown(root)
+    check_tier_count(len(tiers), job.path)
     spans, details, vocabularies = spans_of(root, tiers), _details(root, job), _vocabularies(root)
     lanes, lost = [], 0
     for tier in tiers:

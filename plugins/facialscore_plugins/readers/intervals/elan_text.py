@@ -16,7 +16,7 @@ from .recognition import ELAN_TIME, as_text, elan_header, with_header
 
 _RATES = {"pal": 25.0, "pal50": 50.0, "ntsc": 29.97}
 _WORDS = {"begin": "begin|anfang|départ|inici", "end": "end|fin", "duration": "dur|dauer"}
-_QUOTED = re.compile(r'(?<![^\t\n]) *"(?:[^"\t]|"")*+" *(?![^\t\r\n])')
+_QUOTED = re.compile(r'(?<![^\t\r\n]) *"(?:[^"\t]|"")*+" *(?![^\t\r\n])')
 _FILES = ("file", "filename")
 _FORMATS = ("ssmsec", "msec", "hhmmssms", *_RATES)  # the most exact first
 

@@ -40,14 +40,15 @@ def spans_of(root: Element, tiers: list[Element]) -> dict[Element, Span]:
 def _parents_first(tiers: list[Element]) -> list[Element]:
     parents = {tier.get("TIER_ID"): tier.get("PARENT_REF") for tier in tiers}
 
-    def depth(tier: Element) -> int:
-        seen, name = set(), tier.get("TIER_ID")
-        while name in parents and name not in seen:
-            seen.add(name)
+    depths: dict[Name, int] = {}
+    for name in parents:
+        chain = []
+        while name in parents and name not in depths:
+            depths[name] = 0  # so that a circle of parents ends
+            chain.append(name)
             name = parents[name]
-        return len(seen)
-
-    return sorted(tiers, key=depth)
+        depths |= {each: n for n, each in enumerate(reversed(chain), depths.get(name, 0) + 1)}
+    return sorted(tiers, key=lambda tier: depths[tier.get("TIER_ID")])
 
 
 def _interpolate(

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from attrs import evolve
 
-from facialscore import FacialScoreError, ReadingJob
-from facialscore.delimited import Delimited, key, peek, unpacked
+from facialscore import ReadingJob
+from facialscore.delimited import Delimited, head, key, peek
 
 from .elan_rows import find_rows
 
@@ -30,14 +30,6 @@ ELAN_TIME = re.compile(r"(.+) - (hh:mm:ss\.ms|ss\.msec|msec|PAL(?:-?50)?|NTSC)",
 def as_text(data: bytes, errors: str = "strict") -> str:
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     return data.decode("utf-16" if wide else "utf-8-sig", errors)
-
-
-def head(path: Path, size: int = 4096) -> bytes:
-    try:
-        with unpacked(path) as file:
-            return file.read(size)
-    except FacialScoreError:
-        return b""
 
 
 def is_elan(job: ReadingJob) -> bool:
@@ -89,13 +81,9 @@ def _lists_intervals(names: Sequence[str]) -> bool:
 def is_table(job: ReadingJob) -> bool:
     if head(job.path, 4) != b"PAR1":
         return with_header(job.path, _lists_intervals) is not None
-    import polars as pl
+    from ..parquet import column_names
 
-    try:
-        with job.path.open("rb") as file:
-            return _lists_intervals(list(pl.read_parquet_schema(file)))
-    except (pl.exceptions.PolarsError, OSError):
-        return False
+    return _lists_intervals(column_names(job.path))
 
 
 def boris_header(names: list[str]) -> bool:

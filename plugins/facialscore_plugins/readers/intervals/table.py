@@ -15,12 +15,13 @@ from facialscore import (
     unguard,
     warn,
 )
-from facialscore.delimited import is_missing, key
+from facialscore.delimited import head, is_missing, key
 
 from ...annotation.events import CARRIED, carried, events_of, numbered
+from ..parquet import PARQUET_DAMAGE, open_parquet
 from .assembly import assemble
-from .cells import per_second, refuse, seconds, typed
-from .recognition import TIMES, has_span, head, roles, with_header
+from .cells import literal, per_second, refuse, seconds, typed
+from .recognition import TIMES, has_span, roles, with_header
 
 _KINDS = {**SCHEMAS["intervals"], **SCHEMAS["events"]}
 _OWN = {key(name): name for name in (*_KINDS, "subject", CARRIED)}
@@ -75,8 +76,8 @@ def _is_guarded(cells: pl.Series) -> bool:
 
 def _parquet(job: ReadingJob) -> tuple[pl.DataFrame, list[str]]:
     try:
-        rows = pl.read_parquet(job.path, glob=False, hive_partitioning=False)
-    except (pl.exceptions.PolarsError, OSError) as error:
+        rows = open_parquet(job.path).collect()
+    except PARQUET_DAMAGE as error:
         raise FacialScoreError(f"{job.path} is a damaged Parquet file. Copy it again.") from error
     if not has_span(names := rows.columns):
         raise _no_columns(job)
@@ -99,7 +100,7 @@ def _spans(rows: pl.DataFrame, names: Sequence[str], job: ReadingJob) -> pl.Data
         columns["end"] = columns["begin"] + columns.pop("duration")
     for place, name in enumerate(names):
         if place not in found.values() and name and not name.startswith("Unnamed: "):
-            name = _OWN.get(key(name), name)
+            name = _OWN.get(key(name), literal(name))
             while name in columns:
                 name += "_"
             columns[name] = _plain(rows[str(place)])

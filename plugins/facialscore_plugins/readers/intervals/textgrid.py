@@ -13,6 +13,7 @@ from facialscore.delimited import unpacked
 from ...annotation.decoding import damaged, decode, parse_notes, uncollected
 from ...annotation.edits import checked
 from ...annotation.sheet import NOTES, Lane, Mark, Row, Sheet
+from .cells import check_tier_count
 from .recognition import as_text
 
 # A string or a number, after any comments, [indices] and other words.
@@ -40,6 +41,7 @@ def read(job: ReadingJob, options: object) -> Score:
         raise FacialScoreError(
             f"{job.path} is damaged {place}: {cause}. Save it again from Praat."
         ) from None
+    check_tier_count(len(lanes), job.path)
     sheet = _sheet(lanes, job)
     return decode(sheet, job) if sheet.notes else decode(sheet, job, observed="stated")
 
