@@ -1,14 +1,16 @@
 """`facialscore.export`: scores in the formats of other tools."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from attrs import frozen
 
 from ..errors import FacialScoreError, suggest, unknown_name
-from ..files import StrPath, check_output
+from ..files import SCORE_SUFFIX, StrPath, check_output
 from ..model.score import Score
 from ..model.study import Study
+from ..pipeline.provenance import origins
 from ..plugin.kinds import Writer
 from ..plugin.options import check_settings, configure
 from ..plugin.registry import all_of
@@ -33,8 +35,23 @@ class WritingJob:
 
 def files_for(study: Study, path: Path, extension: str) -> list[tuple[Score, Path]]:
     """One score goes to the file `path`; several go to the folder `path`, by recording name."""
-    if len(study) == 1 and path.suffix and not path.is_dir():
-        return [(study.scores[0], path)]
+    single = len(study) == 1 and path.suffix and not path.is_dir()
+    files = [(study.scores[0], path)] if single else _in_folder(study, path, extension)
+    if taken := [file for _, file in files if file.exists()]:
+        inputs = defaultdict(list)  # by inode, so that each file is compared with few
+        for each in filter(Path.exists, study.inputs):
+            inputs[each.stat().st_ino].append(each)
+        for file in taken:
+            check_output(file, inputs[file.stat().st_ino])
+    if extension == SCORE_SUFFIX:
+        from ..pipeline.earlier import check_codes_kept
+
+        for score, file in files:
+            check_codes_kept(score, file)
+    return files
+
+
+def _in_folder(study: Study, path: Path, extension: str) -> list[tuple[Score, Path]]:
     if path.is_file():
         raise FacialScoreError(
             f"{path} is a file, but {len(study)} recordings need a folder. Choose another name."
@@ -52,9 +69,6 @@ def files_for(study: Study, path: Path, extension: str) -> list[tuple[Score, Pat
                 f"The recordings {other.recording!r} and {score.recording!r} would go to one file "
                 "on some systems. Rename one."
             )
-    for _, file in files.values():
-        if file.exists():
-            check_output(file, study.inputs)
     return list(files.values())
 
 
@@ -76,6 +90,9 @@ def export(
     writer, extension = _choose_writer(path, format)
     check_settings(options or {}, [writer])
     job = WritingJob(as_study(scores), path, extension, what)
+    if path.is_file():  # clip.csv may hold the landmarks of clip.score.json
+        scored = (name for each in job.study.headers for name in origins(each.provenance, "path"))
+        check_output(path, map(Path, scored))
     with writer.blamed(f"to write {path}"):
         writer.load()(job, configure(writer, options or {}))
 

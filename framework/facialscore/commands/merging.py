@@ -8,7 +8,7 @@ from pathlib import Path
 from attrs import evolve
 
 from ..errors import FacialScoreError, suggest, warn
-from ..files import SCORE_SUFFIX, StrPath, check_output
+from ..files import SCORE_SUFFIX, StrPath
 from ..model.combining import Source, combine
 from ..model.score import Score
 from ..model.study import Study
@@ -93,9 +93,8 @@ def _some(names: list[str]) -> str:
 
 def _save(merged: Study, output: Path, inputs: tuple[Path, ...]) -> None:
     """Score files, or any format that `export` writes. No source is replaced, not even a score."""
-    if len(merged) == 1 and output.suffix and not output.is_dir():
-        check_output(output, inputs)
-    guarded = Study([evolve(score, inputs=inputs) for score in merged])
+    first, *others = merged
+    guarded = Study([evolve(first, inputs=inputs), *others])
     if output.suffix.lower() != ".json" and output.suffix and not output.is_dir():
         export(guarded, output)
         return

@@ -4,6 +4,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from ..model.score import Score
+from ..pipeline.provenance import lineage, recorded
 from ..tracking.storage import is_track_file, read_track
 from ..tracking.track import Track
 from .reading import choose_reader, read, reading_job
@@ -19,7 +20,7 @@ def track_of(score: Score) -> Track | None:
         return None
     if is_track_file(path):
         return read_track(path)
-    recipe = (_scoring(score.provenance) or {}).get("recipe", {})
+    recipe = _first_tracked(score).get("recipe", {})
     if not str(recipe.get("layout") or ".toml").endswith(".toml"):  # a score may come from anyone
         return None
     choices = {name: recipe.get(name) for name in ("fps", "face", "signals", "layout")}
@@ -31,24 +32,17 @@ def track_of(score: Score) -> Track | None:
 
 def _find(score: Score, what: str) -> Path | None:
     """The file with the recorded hash: where it was, or in or above the score's own folder."""
-    recorded = (_scoring(score.provenance) or {}).get(what)
-    if not isinstance(recorded, dict) or not isinstance(recorded.get("path"), str):
+    made = _first_tracked(score)
+    if not (place := recorded(made, what, "path")):
         return None
-    steps = PureWindowsPath(recorded["path"]).parts  # which knows both kinds of slash
+    steps = PureWindowsPath(place).parts  # which knows both kinds of slash
     folders = [folder for path in score.inputs for folder in path.absolute().parents[:3]]
     moved = [folder.joinpath(*steps[-depth:]) for folder in folders for depth in (1, 2, 3)]
-    for path in (Path(recorded["path"]), *moved):
-        if path.is_file() and digest(path) == recorded.get("sha256"):
+    for path in (Path(place), *moved):
+        if path.is_file() and digest(path) == recorded(made, what, "sha256"):
             return path
     return None
 
 
-def _scoring(provenance: Any) -> dict[str, Any] | None:
-    """In a merged score, the provenance of the first source that was tracked."""
-    match provenance:
-        case {"video": _} | {"track": _}:
-            return provenance
-        case {"sources": [*sources]}:
-            inner = (_scoring(each.get("provenance")) for each in sources if isinstance(each, dict))
-            return next(filter(None, inner), None)
-    return None
+def _first_tracked(score: Score) -> dict[str, Any]:
+    return next((each for each in lineage(score.provenance) if {"video", "track"} & set(each)), {})

@@ -10,9 +10,11 @@ from attrs import evolve
 from ..commands.recipe import Recipe, digest
 from ..errors import FacialScoreError
 from ..files import check_input
+from ..model.pending import has_pending
 from ..model.score import Score
 from ..model.storage import read_score
 from ..model.tables import SCHEMAS
+from .provenance import lineage, origins, recorded
 
 _OF_ONE_SCORING = {"input", "track", "model", "reader", "tracker", "video", "face", "features"}
 
@@ -29,14 +31,37 @@ def read_existing(output: Path) -> Score | None:
         ) from error
 
 
+def check_codes_kept(score: Score, output: Path) -> None:
+    """Refuse to put a score in the place of one with codes that it lacks."""
+    if not output.is_file() or not (has_pending(output) or b'"coder"' in output.read_bytes()):
+        return
+    if (earlier := read_existing(output)) and (lost := _codes(earlier) - _codes(score)):
+        coders = ", ".join(sorted({str(code[0]) for code in lost}))
+        raise FacialScoreError(
+            f"{output} holds codes by {coders} that would be lost, so nothing is written. Choose "
+            "another output, or delete this one if those codes are no longer wanted."
+        )
+
+
+def _codes(score: Score) -> set[tuple[Any, ...]]:
+    """Those made in the review page, whose tiers are named after their coders."""
+    rows = score.intervals
+    if "coder" not in rows:
+        return set()
+    own = rows.filter(pl.col("tier").str.starts_with(pl.col("coder").cast(str)))
+    names = ("coder", "tier", "begin", "end", "label", "side", "intensity")
+    codes = own.select(pl.col(name) if name in own else pl.lit(None).alias(name) for name in names)
+    return set(codes.rows())
+
+
 def is_current(score: Score, source: Path, recipe: Recipe, metadata: Mapping[str, object]) -> bool:
     """Whether scoring the source again would change nothing."""
-    made = _scoring(score.provenance)
+    made = _unmoved(score.provenance)
     return (
         made.get("fingerprint") == recipe.provenance["fingerprint"]
         and all(score.metadata.get(key) == value for key, value in metadata.items())
-        and _named(made, "input", "path") == str(source.absolute())
-        and _named(made, "input", "sha256") == digest(source)
+        and recorded(made, "input", "path") == str(source.absolute())
+        and recorded(made, "input", "sha256") == digest(source)
     )
 
 
@@ -46,9 +71,8 @@ def earlier_score(output: Path, source: Path | None, in_study: bool = False) -> 
         return None
     if source:
         check_input(source)
-    made = _scoring(earlier.provenance)
-    hashes = {_named(made, what, "sha256") for what in ("input", "track", "video")}
-    if source and digest(source) in hashes:
+    made = _unmoved(earlier.provenance)
+    if source and digest(source) in origins(made, "sha256"):
         return earlier
     if (added := _added(earlier)) or "sources" in earlier.provenance:
         raise FacialScoreError(
@@ -56,7 +80,7 @@ def earlier_score(output: Path, source: Path | None, in_study: bool = False) -> 
             f"this one: {', '.join((added or list(earlier.tiers))[:5])}. It is not replaced. "
             "Choose another output, or move it away."
         )
-    other = Path(_named(made, "input", "path") or "")
+    other = Path(recorded(made, "input", "path") or "")
     if source and (other == source.absolute() or (other.is_file() and other.samefile(source))):
         return earlier
     if in_study and other.is_file():
@@ -67,23 +91,18 @@ def earlier_score(output: Path, source: Path | None, in_study: bool = False) -> 
     return None
 
 
-def _scoring(provenance: dict[str, Any]) -> dict[str, Any]:
+def _unmoved(provenance: dict[str, Any]) -> dict[str, Any]:
     """The provenance of the tracked tiers. Empty if a merge has renamed, moved or mixed them."""
     if "input" in provenance:
         return provenance
     sources = [each for each in provenance.get("sources", ()) if _is_scored(each["provenance"])]
     if len(sources) != 1 or sources[0]["prefix"] or sources[0]["offset"]:
         return {}
-    return _scoring(sources[0]["provenance"])
+    return _unmoved(sources[0]["provenance"])
 
 
 def _is_scored(provenance: dict[str, Any]) -> bool:
-    sources = provenance.get("sources", ())
-    return "segmenter" in provenance or any(_is_scored(each["provenance"]) for each in sources)
-
-
-def _named(provenance: dict[str, Any], what: str, key: str) -> str | None:
-    return file.get(key) if isinstance(file := provenance.get(what), dict) else None
+    return any("segmenter" in each for each in lineage(provenance))
 
 
 def _added(score: Score) -> list[str]:

@@ -21,11 +21,14 @@ Stamp = tuple[tuple[int, int, int] | None, ...]
 class Recording:
     """`edition` counts the changes that came from outside, and `revision` all changes."""
 
-    def __init__(self, score: Score, loaded_at: int | None) -> None:
-        """`loaded_at` is when its file was read, in nanoseconds. None if that is not known."""
+    def __init__(self, score: Score, loaded_at: int | None, new_file: Path | None = None) -> None:
+        """`loaded_at` is when its file was read, in nanoseconds. None if that is not known.
+
+        The first edit saves a score without a file as `new_file`.
+        """
         self._score = score
         self.name = score.recording
-        self.path = _file_of(score, trusted=loaded_at is not None)
+        self.path = new_file or _file_of(score, trusted=loaded_at is not None)
         self.edition = self.revision = 0
         self._lock = threading.RLock()
         self._stamp = self._look()
@@ -49,6 +52,9 @@ class Recording:
         with self._turn() as path:
             score = self.score
             check_coder(score, coder)
+            if not path.exists():
+                score.save(path)
+                self._stamp = self._look()
             present = set(codes_of(score, coder))
             if not present.issuperset(remove):
                 raise FacialScoreError(

@@ -28,7 +28,7 @@ def _is_untouched(path: Path) -> bool:
 
 
 def write_each(job: WritingJob, replace: bool, text: Callable[[Score, Path], str]) -> None:
-    files, inputs = job.files(), job.study.inputs
+    files = job.files()  # none of which is an input
     for _, path in files:
         if path.is_file() and not replace and not _is_untouched(path):
             raise FacialScoreError(
@@ -38,6 +38,6 @@ def write_each(job: WritingJob, replace: bool, text: Callable[[Score, Path], str
     with progress("Exporting", len(files)) as advance:
         for score, path in files:
             data = _sealed(text(score, path).encode())
-            with writing(path, inputs) as scratch:
+            with writing(path) as scratch:
                 scratch.write_bytes(data)
             advance(1)
