@@ -135,3 +135,18 @@ def test_the_manuals_examples(talk, serve, cli, monkeypatch):
     assert json.loads(done.stdout)[-1]["f1"] == 1
     groups = serve("disputed.score.json").ask("groups", scope=0, coder="anna")["groups"]
     assert [each["count"] for each in groups if each["source"] == "disagreements.only_a"] == [1]
+
+
+def test_a_clip_that_one_coder_threw_out_is_a_disagreement(talk, serve):
+    for name in "abc":
+        facialscore.load(talk).save(talk.parent / "clips" / name / talk.name)
+    server, code = serve(talk.parent / "clips"), {"begin": 1.0, "end": 2.0, "label": "AU12"}
+    for recording in range(3):
+        server.edit(add=[code], recording=recording)
+    server.edit(add=[code], coder="ben")
+    server.edit(add=[code | {"label": "", "odd": True}], coder="ben", recording=1)
+    server.stop()
+    found = facialscore.agree(talk.parent / "clips")
+    assert found.table.select("a", "b", "matched").row(0) == (2, 1, 1)
+    assert found.disagreements.select("recording", "label").rows() == [("b/talk", "only_a")]
+    assert "ben has no tier in c/talk" in found.notes[-1]

@@ -10,6 +10,7 @@ from attrs import frozen
 from ..errors import FacialScoreError, unknown_name
 from ..model.score import Score
 from ..model.study import Study
+from ..reviewing.codes import tiers_of
 from .facs import NEAREST
 
 DETAILS = ("side", "intensity")
@@ -60,11 +61,17 @@ class Side:
 
     def span(self, score: Score) -> tuple[float, float] | None:
         """When its tiers were observed. A file that states no end was coded to any end."""
-        tiers = [score.tiers[name] for name in self.tiers if name in score.tiers]
+        names = (name for tier in self.tiers for name in tiers_of(tier))  # odd ones were seen too
+        tiers = [score.tiers[name] for name in names if name in score.tiers]
         tracked = any(tier.tracked for tier in score.tiers.values())
         if not tracked and score.provenance.get("observed") != "stated":
             return -math.inf, math.inf
         return (max(t.begin for t in tiers), min(t.end for t in tiers)) if tiers else None
+
+    def uncoded(self, codes: pl.DataFrame) -> set[str]:
+        """The recordings with some of these codes, which this side never worked on."""
+        scores = (self.study.headers[number] for number in codes["recording"].unique())
+        return {score.recording for score in scores if self.span(score) is None}
 
     def _rows(self, what: str) -> pl.DataFrame:
         return self.study.stack(what).numbered().filter(pl.col("tier").is_in(self.tiers))

@@ -99,6 +99,12 @@ def agree(
         name = left.name if left.name == right.name else f"{left.name}={right.name}"
         if unseen := sum(len(each) - len(clock.seen(each)) for each in codes):
             notes.append(f"{name}: left out {unseen:,} in time that one side did not observe.")
+        for side, others_codes in zip((left, right), codes[::-1], strict=True):
+            if uncoded := side.uncoded(others_codes):
+                notes.append(
+                    f"{side.name} has no tier in {_listed(uncoded)}, which counts as not observed. "
+                    "If they saw those and found nothing, these figures are too high."
+                )
         measured, found = compare(codes[0], codes[1], clock, tolerance)
         rows += [{"tiers": name} | row for row in measured[-1 if ignore_labels else 0 :]]
         disputes.append(found.with_columns(why=pl.format("{} in {}", "code", pl.lit(name))))
@@ -165,7 +171,8 @@ def _terms(
 
 
 def _listed(names: Iterable[str]) -> str:
-    return ", ".join(name if name.isprintable() else repr(name) for name in sorted(names))
+    shown = [name if name.isprintable() else repr(name) for name in sorted(names)]
+    return ", ".join(shown[:30]) + f" and {len(shown) - 30:,} more" * (len(shown) > 30)
 
 
 def _only(score: Score, names: Iterable[str]) -> Score:
