@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
@@ -53,11 +54,28 @@ for panel, commands in _PANELS.items():
         app.command(rich_help_panel=panel)(command)
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("facialscore", version("facialscore"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None: ...
+
+
 def main() -> None:
     # The matrices are small: BLAS threads only cost start-up time and compete with ours.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(100_000)  # few of our objects form cycles
     warnings.simplefilter("default", FacialScoreWarning)
+    warnings.simplefilter("ignore", FutureWarning)  # a library's word to us, not to the user
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
     try:
         app(prog_name="facialscore")
@@ -66,3 +84,7 @@ def main() -> None:
         sys.exit(1)
     finally:
         gc.freeze()  # so that leaving does not look through them all
+        try:
+            sys.stdout.flush()
+        except BrokenPipeError:  # as after `| head`; Python would complain of it on leaving
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -5,7 +5,7 @@ from typer import Option
 
 import facialscore
 
-from .shared import Scores, Settings, parse_settings, say
+from .shared import Scores, Settings, parse_settings, say_written
 
 
 def export(
@@ -27,4 +27,4 @@ def export(
 ) -> None:
     """Write scores as tables, or for ELAN or Praat."""
     facialscore.export(scores, output, what=what, format=format, options=parse_settings(settings))
-    say(f"Wrote {output}.")
+    say_written(output)

@@ -7,7 +7,7 @@ from typer import Option
 import facialscore
 
 from ..errors import FacialScoreError
-from .shared import Scores, say
+from .shared import Scores, say_written
 
 
 def merge(
@@ -33,7 +33,7 @@ def merge(
     listed = len(offset or []) == 1 and len(sources) > 1
     offsets = [_seconds(each) for each in (_split(offset) if listed else offset or [])]
     facialscore.merge(sources, output, prefixes=_split(prefix), offsets=offsets)
-    say(f"Wrote {output}.")
+    say_written(output)
 
 
 def _split(values: list[str] | None) -> list[str]:

@@ -36,3 +36,8 @@ def parse_settings(settings: list[str] | None) -> dict[str, object]:
 
 def say(message: str) -> None:
     print(message, file=sys.stderr)
+
+
+def say_written(output: Path) -> None:
+    folder = f"a file for each recording in the folder {output}"
+    say(f"Wrote {folder if output.is_dir() else output}.")
