@@ -90,7 +90,7 @@ def launch():
         each.communicate()
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     if not (program := shutil.which("chromium")):
         pytest.skip("there is no chromium on PATH")
