@@ -38,12 +38,20 @@ def test_codes_that_the_source_has_are_not_lost(talk, serve):
     assert labels(out) == ["AU12", "AU6"]
 
 
-def test_an_export_does_not_replace_the_landmarks(simulated, tmp_path):
+def test_no_output_replaces_the_landmarks(simulated, tmp_path, cli):
     table = shutil.copy(simulated, tmp_path / "clip.csv")
-    merged = facialscore.merge({"a": facialscore.score(table, tmp_path / "clip.score.json")})
-    for score in (tmp_path / "clip.score.json", merged):
+    merged = facialscore.merge({"a": facialscore.score(table, score := tmp_path / "c.score.json")})
+    for write in (
+        lambda: facialscore.export(score, table),
+        lambda: facialscore.export(merged, table),
+        lambda: facialscore.report(score, table),
+        lambda: facialscore.synthesize(score, table),
+        lambda: facialscore.mine(score, table, miner="rare"),
+        lambda: facialscore.timing(score).save(table),
+    ):
         with pytest.raises(facialscore.FacialScoreError, match="would replace an input"):
-            facialscore.export(score, table)
+            write()
+    assert "would replace an input" in cli("query", "find m = mouth", score, "-o", table).stderr
     assert table.read_bytes() == simulated.read_bytes()
 
 

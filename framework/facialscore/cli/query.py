@@ -46,6 +46,8 @@ def query(
     if span and save_tier is None:
         raise FacialScoreError("--span goes with --save-tier. Name the new tier.")
     from ..commands.loading import as_study
+    from ..files import check_output
+    from ..pipeline.provenance import files_behind
     from ..queries.results import formats
     from ..queries.running import proofread
 
@@ -57,6 +59,8 @@ def query(
     if explain:
         print(study.explain(source))
         return
+    if output and output.is_file():
+        check_output(output, files_behind(study))
     result = study.ask(source, max_rows=max_rows)
     if plot:
         result.plot(plot)

@@ -16,6 +16,7 @@ from ..learning.findings import Evaluation
 from ..learning.model import Model
 from ..learning.samples import check_kind, events_among, examples_of, span_of, whole
 from ..model.study import Study
+from ..pipeline.provenance import files_behind
 from .loading import Scores, as_study
 
 HoldOut = Literal["subjects", "recordings", "samples"]
@@ -87,7 +88,7 @@ def predict(
         raise FacialScoreError("Both events and spans were given to label. Give one of them.")
     model, study = model if isinstance(model, Model) else Model.load(model), as_study(scores)
     model.check(study.headers)
-    inputs = [*study.inputs, *model.inputs]
+    inputs = [*files_behind(study), *model.inputs]
     if spans is not None:
         marked = as_study(spans)
         table, inputs = model.label(_spans(study, marked)), inputs + marked.inputs

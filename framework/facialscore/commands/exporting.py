@@ -10,7 +10,7 @@ from ..errors import FacialScoreError, suggest, unknown_name
 from ..files import SCORE_SUFFIX, StrPath, check_output
 from ..model.score import Score
 from ..model.study import Study
-from ..pipeline.provenance import origins
+from ..pipeline.provenance import files_behind
 from ..plugin.kinds import Writer
 from ..plugin.options import check_settings, configure
 from ..plugin.registry import all_of
@@ -90,9 +90,8 @@ def export(
     writer, extension = _choose_writer(path, format)
     check_settings(options or {}, [writer])
     job = WritingJob(as_study(scores), path, extension, what)
-    if path.is_file():  # clip.csv may hold the landmarks of clip.score.json
-        scored = (name for each in job.study.headers for name in origins(each.provenance, "path"))
-        check_output(path, map(Path, scored))
+    if path.is_file():
+        check_output(path, files_behind(job.study))
     with writer.blamed(f"to write {path}"):
         writer.load()(job, configure(writer, options or {}))
 

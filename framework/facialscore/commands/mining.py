@@ -15,6 +15,7 @@ from ..model.score import Score
 from ..model.study import Study
 from ..model.tables import INTERVALS, conform
 from ..model.tiers import Tier
+from ..pipeline.provenance import files_behind
 from ..plugin.kinds import Miner
 from ..plugin.options import check_settings, configure
 from ..plugin.registry import find, stamp
@@ -61,7 +62,7 @@ class Mined:
             table = self.occurrences.select(
                 "recording", pl.lit(self.tier).alias("tier"), pl.exclude("recording")
             )
-            formats.save(table, Path(path), self._source.inputs)
+            formats.save(table, Path(path), files_behind(self._source))
         else:
             save_scores(self.study, Path(path))
 
@@ -86,7 +87,7 @@ class Mined:
         """
         from ..views import gestures
 
-        check_picture(picture, path, self._source.inputs)
+        check_picture(picture, path, files_behind(self._source))
         gestures.draw(picture, self._exhibit, Path(path), part, recording, span)
 
     @cached_property

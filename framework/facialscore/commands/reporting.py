@@ -10,6 +10,7 @@ from ..errors import FacialScoreError, unknown_name, warn
 from ..files import StrPath, check_output, writing
 from ..model.score import Score
 from ..model.study import Study
+from ..pipeline.provenance import files_behind
 from ..spreadsheet import write_csv
 from ..terminal import progress
 from ..views.quality import quality
@@ -52,7 +53,7 @@ def report(
     if each:
         _draw_each(study, view, path, extension)
         return
-    check_output(path, study.inputs)
+    check_output(path, files_behind(study))
     given = scores if isinstance(scores, list | tuple) else [scores]
     is_folder = any(isinstance(one, str | os.PathLike) and Path(one).is_dir() for one in given)
     if len(study) > 1 or is_folder or extension == ".csv":

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..errors import FacialScoreError
 from ..files import StrPath, check_output
+from ..pipeline.provenance import files_behind
 from ..synthesis.face import SIZE, UNIT, synthesise
 from ..terminal import progress
 from ..tracking.track import Track
@@ -35,7 +36,7 @@ def synthesize(
         raise FacialScoreError(f"synthesize plays one score, not {len(study)}. Name one file.")
     (one,) = study
     if output is not None:
-        check_output(Path(output), one.inputs)
+        check_output(Path(output), files_behind(study))
         if Path(output).suffix.lower() not in _FORMATS:
             raise FacialScoreError(f"{output} names no format. End it in {', '.join(_FORMATS)}.")
     if fps is None:

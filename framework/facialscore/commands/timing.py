@@ -15,6 +15,7 @@ from ..errors import FacialScoreError
 from ..files import StrPath
 from ..labelling import LabelSource, read_labels, subjects_of
 from ..model.study import Study
+from ..pipeline.provenance import files_behind
 from ..queries.results import formats
 from ..structures import SMILE, Structure, combine, wording
 from ..structures.clusters import cluster
@@ -124,13 +125,13 @@ def timing(
         structure = structure.only(labelled.attach(anchors))
         _check_lags(structure, within)
         shown = evolve(structure, anchors=structure.anchors.drop("span"))
-        return Timing(shown, contrast(structure), labelled.inputs)
+        return Timing(shown, contrast(structure), [*labelled.inputs, *files_behind(study)])
     _check_lags(structure, within)
     anchors = anchors.with_columns(
         subject=pl.col("recording").replace_strict(subjects_of(study), return_dtype=pl.String),
         cluster=pl.Series(cluster(structure)).replace(0, None),
     )
-    return Timing(structure.only(anchors), None, study.inputs)
+    return Timing(structure.only(anchors), None, files_behind(study))
 
 
 def _smile_parts(study: Study) -> list[str]:

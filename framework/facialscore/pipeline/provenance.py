@@ -1,7 +1,10 @@
 """What a score records of its making, through any number of merges."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
+
+from ..model.study import Study
 
 
 def lineage(provenance: Any) -> Iterator[dict[str, Any]]:
@@ -25,3 +28,9 @@ def origins(provenance: dict[str, Any], key: str) -> set[str]:
     files = ("input", "track", "video")
     found = (recorded(each, file, key) for each in lineage(provenance) for file in files)
     return set(filter(None, found))
+
+
+def files_behind(study: Study) -> list[Path]:
+    """What no output may replace: the scores' files, and the landmarks and videos they are of."""
+    scored = (name for each in study.headers for name in origins(each.provenance, "path"))
+    return [*study.inputs, *map(Path, scored)]
