@@ -36,7 +36,7 @@ BLOCKS = {
 READERS = {
     "pandas.read_csv": ("import pandas", "pandas.read_csv(path)"),
     "facialscore": (
-        "from facialscore.commands.reading import choose_reader, read, reading_job",
+        "from facialscore.pipeline.reading import choose_reader, read, reading_job",
         "job = reading_job(path); read(job, choose_reader(job), {})",
     ),
 }

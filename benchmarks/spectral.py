@@ -14,7 +14,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import facialscore
 from facialscore.analysis.scoring import prepare, score_parts
-from facialscore.commands.reading import choose_reader, read, reading_job
+from facialscore.pipeline.reading import choose_reader, read, reading_job
 from facialscore_plugins.segmenters import LDS, SPECTRAL
 from facialscore_plugins.segmenters.spectral import model, poses, stillness
 

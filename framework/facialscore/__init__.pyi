@@ -16,7 +16,6 @@ from .commands.loading import load as load
 from .commands.merging import merge as merge
 from .commands.mining import Mined as Mined
 from .commands.mining import mine as mine
-from .commands.reading import ReadingJob as ReadingJob
 from .commands.reporting import report as report
 from .commands.reviewing import review as review
 from .commands.scoring import score as score
@@ -38,6 +37,7 @@ from .model.tables import STATUSES as STATUSES
 from .model.tiers import Modes as Modes
 from .model.tiers import Neutral as Neutral
 from .model.tiers import Tier as Tier
+from .pipeline.reading import ReadingJob as ReadingJob
 from .plugin.kinds import Classifier as Classifier
 from .plugin.kinds import Learner as Learner
 from .plugin.kinds import Miner as Miner

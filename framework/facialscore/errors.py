@@ -29,4 +29,4 @@ def suggest(name: str, known: Iterable[str]) -> str:
 
 
 def unknown_name(what: str, name: str, known: Iterable[str]) -> FacialScoreError:
-    return FacialScoreError(f"There is no {what} {name!r}. {suggest(name, known)}")
+    return FacialScoreError(f"There is no {what} {name[:100]!r}. {suggest(name[:100], known)}")

@@ -20,12 +20,11 @@ FRESH = count()  # what was read is remembered by its name and time
 
 
 @contextmanager
-def result_or_message(name):
+def result_or_message():
     try:
         yield
     except FacialScoreError as error:
-        blamed = "reader|writer" if name == "a.modes.json" else r"\w+"  # its arrays are a plugin's
-        assert not re.search(rf"The ({blamed}) '\S+' (failed|returned)", str(error))
+        assert not re.search(r"The \w+ '\S+' (failed|returned)", str(error))
 
 
 @pytest.mark.parametrize("name", [n for n in NAMES if n != "one.pts"])
@@ -47,7 +46,7 @@ def test_an_empty_file_is_refused(folder, tmp_path, name):
 def test_a_damaged_file(folder, name, seed, output):
     path = folder / f"{next(FRESH)}-{name}"
     path.write_bytes(damaged((folder / name).read_bytes(), Random(seed)))
-    with result_or_message(name):
+    with result_or_message():
         if (found := use(name, path, folder)) is not None:
             facialscore.export(found, folder / output)
             found.query("find a = AU12 where a.duration > 100ms")

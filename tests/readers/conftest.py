@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.simulate import simulate
 from facialscore import Layout
-from facialscore.commands import reading
+from facialscore.pipeline import reading
 
 
 @pytest.fixture(scope="session")

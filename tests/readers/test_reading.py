@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from facialscore import FacialScoreError, Reader, Track
-from facialscore.commands import reading
+from facialscore.pipeline import reading
 from facialscore_plugins.readers import frames
 
 OURS = [*frames.READERS, frames.SIGNALS]

@@ -71,7 +71,7 @@ def test_fps_goes_by_frame_number_and_keeps_gaps(times):
     assert times({"time": [0, 1, 2, 6]}, fps=2).tolist() == [0, 0.5, 1, 3]
     with pytest.raises(FacialScoreError, match="runs backwards"):
         times({"time": N % 50 / 25}, fps=25)
-    with pytest.raises(FacialScoreError, match="from 0.1 to 100,000"):
+    with pytest.raises(FacialScoreError, match=r"from 0.1 to 100,000"):
         times({"frame": N}, fps=0)
 
 

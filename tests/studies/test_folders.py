@@ -13,7 +13,7 @@ import pytest
 import facialscore
 from facialscore import FacialScoreError, FacialScoreWarning
 from facialscore.batch.tasks import plan
-from facialscore.commands.recipe import Recipe
+from facialscore.pipeline.recipe import Recipe
 
 from .conftest import ROOT, clip, contents
 

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -65,7 +66,7 @@ def part(**changes):
         (part(dimensions=80), {}, "other landmarks of mouth"),
         (part(arrays={"x": {"type": "object", "shape": [], "data": ""}}), {}, "is damaged"),
         (part(arrays={"x": {"type": "int8", "shape": [9], "data": ""}}), {}, "is damaged"),
-        (part(arrays={}), {}, "'spectral' failed on mouth"),
+        (part(arrays={}), {}, "modes for mouth are damaged"),
     ],
 )
 def test_a_model_that_does_not_fit_is_refused(folder, tmp_path, change, how, message):
@@ -105,3 +106,12 @@ def test_the_adjusted_rand_index_is_scikit_learns():
     a = rng.integers(0, 4, 500)
     b = np.where(rng.random(500) < 0.6, 3 - a, rng.integers(0, 6, 500))
     assert adjusted_rand(a, b) == pytest.approx(adjusted_rand_score(a, b))
+
+
+def test_a_stored_model_of_format_1_0_still_applies():
+    here = Path(__file__).parent
+    example = here.parents[1] / "examples" / "simulated.csv"
+    score = facialscore.score(example, model=here / "simulated-1.0.modes.json")
+    smile = score.intervals.filter(label="smile")
+    assert smile["phase"].to_list() == ["onset", "apex", "offset"]
+    assert smile["mode"].n_unique() == 3

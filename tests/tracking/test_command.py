@@ -9,8 +9,8 @@ import pytest
 
 import facialscore
 from facialscore import FacialScoreError, Layout, Tracker
-from facialscore.commands.tracking import run_tracker
 from facialscore.files import sha256
+from facialscore.pipeline.videos import run_tracker
 from facialscore.plugin import registry
 
 from .videos import pattern, write
@@ -92,7 +92,7 @@ def test_a_wrong_request_is_refused_before_any_work(tmp_path):
 
 def test_is_video_imports_no_decoder():
     code = (
-        "import sys; from facialscore.commands.tracking import is_video; "
+        "import sys; from facialscore.pipeline.videos import is_video; "
         "print(is_video('a.MOV'), is_video('a.csv'), 'av' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "True False False\n"

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from ..commands.recipe import Recipe
 from ..errors import FacialScoreError, warn
 from ..files import SCORE_SUFFIX, StrPath, files_below, recording_name
+from ..pipeline.recipe import Recipe
 
 _TABLES = (".csv", ".tsv", ".npy", ".npz", ".parquet")
 
@@ -60,7 +60,7 @@ def _tracks_of_videos(inputs: list[Input], output: Path | None) -> set[Path]:
     tracks = [each for each in inputs if each.folder and each.path.name.endswith(".track.npz")]
     if not tracks:
         return set()
-    from ..commands.tracking import is_video
+    from ..pipeline.videos import is_video
 
     videos = [each for each in inputs if is_video(each.path)]
     beside = {_whole(path) for v in videos for path in (v.path, v.path.with_suffix(""))}
@@ -114,9 +114,9 @@ def _with_extension(each: Input) -> Input:
 
 def is_stray(path: Path, recipe: Recipe) -> bool:
     """Whether a file in a folder is no recording: notes, labels, annotations or an export."""
-    from ..commands.reading import choose_reader
-    from ..commands.tracking import is_video
+    from ..pipeline.reading import choose_reader
     from ..pipeline.tracks import job_for
+    from ..pipeline.videos import is_video
     from ..tracking.storage import is_track_file
 
     if is_video(path) or is_track_file(path) or path.name.endswith(".track.npz"):

@@ -7,17 +7,17 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from ..commands.recipe import parse_span
 from ..delimited import peek
 from ..errors import FacialScoreError, suggest, warn
 from ..files import check_input
+from ..pipeline.recipe import parse_span
 from .inputs import Input
 
 Row = dict[str, Any]
 
 _KNOWN = ("recording", "subject", "neutral")
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+([eE][-+]?\d\d?)?)?")  # 007 is a code
-_MISSING = ("na", "n/a", "#n/a", "nan")
+_MISSING = ("na", "n/a", "#n/a", "nan", "#div/0!", "#value!", "#ref!", "#num!")
 
 
 def read_rows(table: Any) -> list[Row]:
@@ -76,7 +76,10 @@ def _typed(rows: list[Row]) -> list[Row]:
     """A column of numbers becomes numbers, so that queries can compare them."""
     for name in {name for row in rows for name in row} - set(_KNOWN):
         holders = [row for row in rows if name in row]
-        if all(_NUMBER.fullmatch(row[name]) for row in holders):
+        words = [row[name] for row in holders if not _NUMBER.fullmatch(row[name])]
+        if 0 < len(words) < len(holders) / 3:
+            warn(f"The column {name!r} is kept as text, since {words[0][:40]!r} is no number.")
+        if not words:
             kind = float if any("." in row[name] for row in holders) else int
             for row in holders:
                 row[name] = kind(row[name])

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..commands.recipe import neutral_of
 from ..files import SCORE_SUFFIX
 from ..pipeline.earlier import is_current, read_existing
+from ..pipeline.recipe import neutral_of
 from ..pipeline.scores import naming, parts_of, score_one, score_track, wrong_result
 from ..pipeline.tracks import TRACK_SUFFIX, get_track
 from ..plugin.kinds import Segmenter

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from attrs import evolve, field, frozen
 
-from ..commands.recipe import Recipe, parse_span
 from ..errors import FacialScoreError, suggest
 from ..files import SCORE_SUFFIX, StrPath
+from ..pipeline.recipe import Recipe, parse_span
 from .inputs import Input, find_inputs
 from .metadata import describe, plain_facts, read_rows
 

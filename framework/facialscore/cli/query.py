@@ -47,7 +47,7 @@ def query(
         raise FacialScoreError("--span goes with --save-tier. Name the new tier.")
     from ..commands.loading import as_study
     from ..files import check_output
-    from ..pipeline.provenance import files_behind
+    from ..model.provenance import files_behind
     from ..queries.results import formats
     from ..queries.running import proofread
 

@@ -39,8 +39,8 @@ def score(
 ) -> None:
     """Turn video, landmarks or signals into facial scores."""
     from ..batch.running import Tally
-    from ..commands.recipe import Recipe
     from ..commands.scoring import score_by
+    from ..pipeline.recipe import Recipe
 
     recipe = Recipe(
         tracker=tracker,

@@ -15,8 +15,8 @@ from ..learning.features import Chosen
 from ..learning.findings import Evaluation
 from ..learning.model import Model
 from ..learning.samples import check_kind, events_among, examples_of, span_of, whole
+from ..model.provenance import files_behind
 from ..model.study import Study
-from ..pipeline.provenance import files_behind
 from .loading import Scores, as_study
 
 HoldOut = Literal["subjects", "recordings", "samples"]

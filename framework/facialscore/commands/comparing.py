@@ -14,13 +14,13 @@ from ..arrays import Floats, Ints
 from ..errors import FacialScoreError
 from ..files import StrPath, check_output, recording_name
 from ..model.score import Score
+from ..pipeline.recipe import Recipe, split_names
 from ..pipeline.scores import naming, score_track
 from ..pipeline.tracks import get_track, is_path, with_features
 from ..plugin.kinds import Segmenter
 from ..plugin.options import declared
 from ..plugin.registry import all_of, find
 from ..queries.results import formats
-from .recipe import Recipe, split_names
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

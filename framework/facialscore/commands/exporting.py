@@ -8,9 +8,9 @@ from attrs import frozen
 
 from ..errors import FacialScoreError, suggest, unknown_name
 from ..files import SCORE_SUFFIX, StrPath, check_output
+from ..model.provenance import files_behind
 from ..model.score import Score
 from ..model.study import Study
-from ..pipeline.provenance import files_behind
 from ..plugin.kinds import Writer
 from ..plugin.options import check_settings, configure
 from ..plugin.registry import all_of

@@ -9,10 +9,10 @@ from ..batch.running import run
 from ..batch.tasks import plan
 from ..errors import FacialScoreError
 from ..files import StrPath, check_output
+from ..pipeline.recipe import Recipe
 from ..plugin.kinds import Segmenter
 from ..plugin.options import declared
 from ..plugin.registry import all_of
-from .recipe import Recipe
 
 if TYPE_CHECKING:
     from ..pipeline.modes_file import PartModes, StudyModes

@@ -106,9 +106,9 @@ def _imported(
     path: Path, folder: Path | None, name: str | None, options: Mapping[str, object]
 ) -> Study | None:
     """A file's intervals. None for any other file in a folder."""
+    from ..pipeline.reading import ReadingJob, choose_reader, read
     from ..plugin.options import check_settings
     from ..tracking.track import Track
-    from .reading import ReadingJob, choose_reader, read
 
     if folder and not _readable(path) and path.suffix.lower() not in _ANNOTATIONS:
         return None

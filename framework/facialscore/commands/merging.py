@@ -11,8 +11,8 @@ from ..errors import FacialScoreError, suggest, warn
 from ..files import SCORE_SUFFIX, StrPath
 from ..model.combining import Source, combine
 from ..model.score import Score
+from ..model.storage import write_scores
 from ..model.study import Study
-from ..terminal import progress
 from .exporting import export, files_for
 from .loading import as_study
 
@@ -99,7 +99,4 @@ def _save(merged: Study, output: Path, inputs: tuple[Path, ...]) -> None:
         export(guarded, output)
         return
     files = files_for(guarded, output, SCORE_SUFFIX)
-    with progress("Saving", len(files)) as advance:
-        for score, (_, path) in zip(merged, files, strict=True):
-            score.save(path)
-            advance(1)
+    write_scores([(score, path) for score, (_, path) in zip(merged, files, strict=True)])

@@ -11,11 +11,11 @@ from attrs import evolve, frozen
 from ..errors import FacialScoreError, unknown_name
 from ..files import StrPath, check_output
 from ..mining import Findings
+from ..model.provenance import files_behind
 from ..model.score import Score
 from ..model.study import Study
 from ..model.tables import INTERVALS, conform
 from ..model.tiers import Tier
-from ..pipeline.provenance import files_behind
 from ..plugin.kinds import Miner
 from ..plugin.options import check_settings, configure
 from ..plugin.registry import find, stamp

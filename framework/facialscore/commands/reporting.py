@@ -8,9 +8,9 @@ import polars as pl
 
 from ..errors import FacialScoreError, unknown_name, warn
 from ..files import StrPath, check_output, writing
+from ..model.provenance import files_behind
 from ..model.score import Score
 from ..model.study import Study
-from ..pipeline.provenance import files_behind
 from ..spreadsheet import write_csv
 from ..terminal import progress
 from ..views.quality import quality

@@ -12,12 +12,12 @@ from ..files import SCORE_SUFFIX, StrPath, check_input, recording_name
 from ..model.score import Score
 from ..model.storage import is_score_file, read_score
 from ..model.study import Study
+from ..pipeline.recipe import digest
 from ..reviewing.codes import check_coder
 from ..reviewing.desk import Desk
 from ..reviewing.recording import Recording
 from ..reviewing.server import Review
 from .loading import Scores, as_study
-from .recipe import digest
 
 
 def review(

@@ -15,7 +15,7 @@ from ..batch.running import Tally, run
 from ..batch.tasks import plan
 from ..errors import FacialScoreError, warn
 from ..files import SCORE_SUFFIX, StrPath, check_output, recording_name
-from .recipe import Names, Recipe
+from ..pipeline.recipe import Names, Recipe
 
 if TYPE_CHECKING:
     from ..analysis.neutral import Reference

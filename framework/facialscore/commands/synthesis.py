@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import FacialScoreError
 from ..files import StrPath, check_output
-from ..pipeline.provenance import files_behind
+from ..model.provenance import files_behind
 from ..synthesis.face import SIZE, UNIT, synthesise
 from ..terminal import progress
 from ..tracking.track import Track
@@ -41,9 +41,12 @@ def synthesize(
             raise FacialScoreError(f"{output} names no format. End it in {', '.join(_FORMATS)}.")
     if fps is None:
         fps = next((tier.fps for tier in one.tiers.values() if tier.fps), 30)
-    if not 1 <= fps <= 1000 or fps * one.duration > _MOST_FRAMES:
+    if not 1 <= fps <= 1000:
+        raise FacialScoreError(f"--fps takes 1 to 1000, not {fps:g}.")
+    if fps * one.duration > _MOST_FRAMES:
         raise FacialScoreError(
-            f"--fps takes 1 to 1000, for at most {_MOST_FRAMES:,} frames in all."
+            f"{one.recording} would take over {_MOST_FRAMES:,} frames. Play a shorter recording, "
+            "or lower --fps."
         )
     shifts = {tier: _seconds(delay) for tier, delay in (shift or {}).items()}
     track = synthesise(one, fps, shifts, still_head)

@@ -14,8 +14,8 @@ from attrs import evolve, frozen
 from ..errors import FacialScoreError
 from ..files import StrPath
 from ..labelling import LabelSource, read_labels, subjects_of
+from ..model.provenance import files_behind
 from ..model.study import Study
-from ..pipeline.provenance import files_behind
 from ..queries.results import formats
 from ..structures import SMILE, Structure, combine, wording
 from ..structures.clusters import cluster

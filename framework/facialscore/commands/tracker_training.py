@@ -7,12 +7,12 @@ from typing import Any
 
 from ..errors import FacialScoreError
 from ..files import StrPath, check_input, check_output, files_below
+from ..pipeline.videos import is_video
 from ..plugin import registry
 from ..plugin.kinds import Tracker
 from ..plugin.options import check_settings, configure
 from ..tracking.job import TrackingJob
 from ..tracking.video import Video
-from .tracking import is_video
 
 
 def train_aam(

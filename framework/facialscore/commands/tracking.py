@@ -1,29 +1,15 @@
 """`facialscore.track`: the landmarks of a face in a video."""
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-import attrs
-
-from ..errors import FacialScoreError
-from ..files import StrPath, check_output, sha256
+from ..files import StrPath, check_output
+from ..pipeline.videos import files_named, run_tracker
 from ..plugin import registry
 from ..plugin.kinds import Tracker
 from ..plugin.options import check_settings, configure
-from ..tracking.checks import find_fault
 from ..tracking.storage import check_track_name
 from ..tracking.track import Track
-
-if TYPE_CHECKING:
-    from ..tracking.features import Features
-
-_VIDEO_SUFFIXES = {
-    *(".mp4", ".m4v", ".mov", ".qt", ".3gp", ".3g2", ".mkv", ".webm", ".avi", ".wmv", ".asf"),
-    *(".mpg", ".mpeg", ".m2v", ".vob", ".mod", ".ts", ".mts", ".m2ts", ".mxf", ".dv", ".flv"),
-    *(".ogv", ".y4m", ".h264", ".h265", ".hevc", ".mjpeg"),
-}
 
 
 def track(
@@ -58,55 +44,3 @@ def track(
     if overlay is not None:
         write_overlay(Path(video), result, overlay)
     return result
-
-
-def files_named(options: Any) -> list[Path]:
-    """What a plugin's options name, such as a model. No output may replace it."""
-    return [value for value in attrs.astuple(options) if isinstance(value, Path)]
-
-
-def is_video(path: StrPath) -> bool:
-    """Whether a file is named as a video. A damaged one still counts, so that it is reported."""
-    return Path(path).suffix.lower() in _VIDEO_SUFFIXES
-
-
-def run_tracker(
-    path: Path,
-    tracker: Tracker,
-    settings: Mapping[str, object],
-    face: int | None,
-    features: "Features | None" = None,
-) -> Track:
-    """Run a tracker, check its track, and add the origin and a segmenter's `features`."""
-    from ..tracking.features import measure_features
-    from ..tracking.job import TrackingJob
-    from ..tracking.video import Video
-
-    if face is not None and (not isinstance(face, int) or face < 0):
-        raise FacialScoreError(f"Faces are numbered 0, 1, 2 and so on, not {face!r}.")
-    options = configure(tracker, settings)
-    video = Video(path)
-    background = ThreadPoolExecutor(1)
-    digest = background.submit(sha256, path)
-    background.shutdown(wait=False)
-    with tracker.blamed(f"on {path}"):
-        result = tracker.load()(TrackingJob(video, face), options)
-    if fault := find_fault(result) if isinstance(result, Track) else "it is no Track":
-        raise FacialScoreError(f"The tracker {tracker.name!r} gave a wrong result: {fault}.")
-    if not result.valid.any():
-        raise FacialScoreError(
-            f"No face was found in {path}. Check that it shows one, upright and well lit."
-        )
-    if len(result.times) < 2:
-        raise FacialScoreError(f"Only one frame of {path} can be read. Give a longer video.")
-    source = {"path": str(path.absolute()), "sha256": digest.result(), "width": video.width}
-    origin = {
-        "tracker": registry.stamp(tracker, options),
-        "video": source | {"height": video.height},
-    }
-    return attrs.evolve(
-        result,
-        features=result.features | (measure_features(video, result, features) if features else {}),
-        provenance=result.provenance | origin | ({} if face is None else {"face": face}),
-        inputs=(path, *files_named(options)),
-    )

@@ -64,8 +64,9 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _fit_regression(self, table: Floats, classes: Ints, relevance: Floats) -> Floats:
         """Scaling a feature by its relevance sets how little it is shrunk."""
-        relevance, count = relevance / np.linalg.norm(relevance), len(self.classes_)
-        regression = LogisticRegression(C=max(count - 1, 1), class_weight="balanced", max_iter=1000)
+        count = len(self.classes_)
+        relevance = relevance * np.sqrt(max(count - 1, 1)) / np.linalg.norm(relevance)
+        regression = LogisticRegression(class_weight="balanced", max_iter=1000)
         regression.fit(table * relevance, classes)
         self.weights_, self.biases_ = regression.coef_ * relevance, regression.intercept_
         if count == 2:  # scikit-learn then keeps only the second class's row

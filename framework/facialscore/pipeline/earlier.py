@@ -7,14 +7,14 @@ from typing import Any
 import polars as pl
 from attrs import evolve
 
-from ..commands.recipe import Recipe, digest
 from ..errors import FacialScoreError
 from ..files import check_input
 from ..model.pending import has_pending
+from ..model.provenance import lineage, origins, recorded
 from ..model.score import Score
 from ..model.storage import read_score
 from ..model.tables import SCHEMAS
-from .provenance import lineage, origins, recorded
+from .recipe import Recipe, digest
 
 _OF_ONE_SCORING = {"input", "track", "model", "reader", "tracker", "video", "face", "features"}
 

@@ -1,6 +1,6 @@
 """A track becomes a score."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,7 +11,6 @@ from attrs import evolve
 from ..analysis.part import Part
 from ..analysis.scoring import Prepared, prepare, score_parts
 from ..analysis.segmentation import Segmentation
-from ..commands.recipe import Recipe
 from ..errors import FacialScoreError
 from ..files import check_output, recording_name
 from ..model.pending import locked_if_coded
@@ -19,6 +18,8 @@ from ..model.score import Score
 from ..plugin.kinds import Segmenter
 from ..tracking.track import Track
 from .earlier import carry_over, earlier_score
+from .modes_file import StudyModes
+from .recipe import Recipe
 from .tracks import TRACK_SUFFIX, get_track, is_path, origins
 
 
@@ -93,7 +94,7 @@ def score_track(track: Track, recording: str, recipe: Recipe) -> Score:
         options = recipe.segmenter_options(part.name)
         with segmenter.blamed(f"on {part.name}"):
             if modes and segmenter.learner:
-                cut = segmenter.load(segmenter.learner.apply)(part, modes.model_of(part), options)
+                cut = _apply(segmenter.load(segmenter.learner.apply), part, modes, options)
             else:
                 cut = segmenter.load()(part, options)
         fault = cut.fault(len(part.times)) if isinstance(cut, Segmentation) else "no Segmentation"
@@ -103,6 +104,16 @@ def score_track(track: Track, recording: str, recipe: Recipe) -> Score:
 
     score = score_parts(parts_of(track, recipe), recording, segment, segmenter.name)
     return evolve(score, provenance=score.provenance | recipe.provenance)
+
+
+def _apply(apply: Callable[..., Any], part: Part, modes: StudyModes, options: Any) -> Any:
+    try:
+        return apply(part, modes.model_of(part), options)
+    except (ArithmeticError, LookupError, TypeError, ValueError) as error:
+        raise FacialScoreError(
+            f"The model's modes for {part.name} are damaged, or are not what {modes.segmenter!r} "
+            f"expects ({error!r:.100}). Fit the model again."
+        ) from error
 
 
 def wrong_result(segmenter: Segmenter, part: str, fault: str) -> FacialScoreError:

@@ -7,9 +7,7 @@ from typing import Any
 
 from attrs import evolve
 
-from ..commands.reading import ReadingJob, choose_reader, read, reading_job
-from ..commands.recipe import Recipe, digest, origin
-from ..commands.tracking import is_video, run_tracker
+from ..delimited import peek
 from ..errors import FacialScoreError
 from ..files import check_output, recording_name
 from ..plugin.kinds import Tracker
@@ -17,6 +15,9 @@ from ..plugin.registry import find
 from ..tracking.checks import find_fault
 from ..tracking.storage import is_track_file, read_track
 from ..tracking.track import Track
+from .reading import ReadingJob, choose_reader, read, reading_job
+from .recipe import Recipe, digest, origin
+from .videos import is_video, run_tracker
 
 TRACK_SUFFIX = ".track.npz"
 
@@ -54,6 +55,12 @@ def get_track(
         raise FacialScoreError(f"No reader knows the columns of {job.path}. Name some in signals.")
     if job.path.suffix.lower() == ".json":
         raise FacialScoreError(f"{job.path} is no video or table. A score needs no scoring.")
+    if not is_video(job.path) and (table := peek(job.path)) and len(table.names) > 1:
+        columns = ", ".join(filter(None, table.names[:8]))
+        raise FacialScoreError(
+            f"{job.path} is no video, and no reader knows its columns ({columns:.200}). "
+            "Name the numeric ones to score with --signals, or the format with --reader."
+        )
     _refuse_choices(job, recipe, "signals", "layout")
     return _track_video(job.path, recipe, keep, again), True
 

@@ -36,7 +36,7 @@ def run(query: StrPath, study: Study, max_rows: int | None = None) -> Result:
         {name: unit for name, unit in units.items() if unit},
         matches,
         study,
-        [*study.inputs, *([] if isinstance(query, str) else [Path(query)])],
+        [] if isinstance(query, str) else [Path(query)],
     )
 
 

@@ -13,9 +13,9 @@ from typing import IO, Any
 
 import numpy as np
 
-from ..commands.sources import track_of, video_of
 from ..errors import FacialScoreError, warn
 from ..model.score import Score
+from ..pipeline.sources import track_of, video_of
 from ..tracking.track import Track
 
 _CONVERTERS = threading.Semaphore(2)

@@ -6,9 +6,9 @@ from functools import cache
 import numpy as np
 from attrs import evolve
 
-from ..commands.recipe import Recipe
 from ..model.score import Score
 from ..model.study import Study
+from ..pipeline.recipe import Recipe
 from ..pipeline.scores import score_track
 from ..tracking.layout import Layout
 from ..tracking.track import Track

@@ -8,11 +8,11 @@ from typing import Any
 from attrs import evolve
 
 from ..commands.exporting import WHAT, WritingJob
-from ..commands.reading import read, reading_job
-from ..commands.recipe import Recipe
 from ..errors import FacialScoreError
 from ..files import StrPath, files_below
 from ..model.study import Study
+from ..pipeline.reading import read, reading_job
+from ..pipeline.recipe import Recipe
 from ..pipeline.scores import score_track
 from ..plugin.kinds import Reader, Writer
 from ..tracking.track import Track

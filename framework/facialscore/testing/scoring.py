@@ -7,12 +7,12 @@ from attrs import evolve
 
 from ..analysis.part import Part
 from ..batch.steps import arrays
-from ..commands.recipe import Recipe
-from ..commands.tracking import run_tracker
 from ..files import StrPath
 from ..model.storage import read_score
 from ..pipeline.modes_file import PartModes, StudyModes
+from ..pipeline.recipe import Recipe
 from ..pipeline.scores import parts_of, score_one, score_track
+from ..pipeline.videos import run_tracker
 from ..plugin.kinds import Segmenter, Tracker
 from ..tracking.storage import read_track
 from .faces import awkward_tracks, simulated_track

@@ -85,16 +85,16 @@ def _add(edges: Bounds, more: Bounds) -> None:
 def _tightened(edges: Bounds) -> Bounds | None:
     if not edges:
         return {}
+    import networkx as nx
+
     variables = dict.fromkeys(end.variable for pair in edges for end in pair if end)
     _add(edges, {ends(variable): 0 for variable in variables})
     numbers = {end: n for n, end in enumerate(dict.fromkeys(e for pair in edges for e in pair))}
-    paths = np.full((len(numbers), len(numbers)), np.inf)
-    for (p, q), most in edges.items():
-        paths[numbers[p], numbers[q]] = most
-    for via in range(len(paths)):  # Floyd and Warshall: importing a library's outlasts the query
-        paths = np.minimum(paths, paths[:, via, None] + paths[via])
-        if paths.diagonal().min() < 0:
-            return None
+    graph = nx.DiGraph()
+    graph.add_weighted_edges_from((numbers[p], numbers[q], most) for (p, q), most in edges.items())
+    if nx.negative_edge_cycle(graph):
+        return None
+    paths = nx.floyd_warshall_numpy(graph, range(len(numbers)))
     np.fill_diagonal(paths, np.inf)
     nodes = list(numbers)
     return {(nodes[p], nodes[q]): float(paths[p, q]) for p, q in np.argwhere(np.isfinite(paths))}

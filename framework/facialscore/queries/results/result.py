@@ -8,6 +8,7 @@ from attrs import field, frozen
 
 from ...errors import FacialScoreError, unknown_name
 from ...files import StrPath
+from ...model.provenance import files_behind
 from ...model.study import Study
 from ..data.amounts import SECOND
 from ..engine.explanation import spans
@@ -43,6 +44,10 @@ class Result:
         return max(self.tolerances.values(), default=0.0)
 
     @property
+    def _guarded(self) -> list[Path]:
+        return [*self._inputs, *files_behind(self._study)]
+
+    @property
     def variables(self) -> list[str]:
         return [each.name for each in self._matches.bound]
 
@@ -71,7 +76,7 @@ class Result:
 
     def save(self, path: StrPath, format: str | None = None) -> None:
         """Write the table: .csv, .json, .parquet or .txt."""
-        formats.save(self.table, Path(path), self._inputs, format)
+        formats.save(self.table, Path(path), self._guarded, format)
 
     def plot(self, path: StrPath) -> None:
         """Draw the distribution of the first numeric column, or of the first two together."""
@@ -80,7 +85,7 @@ class Result:
         numeric = [column for column in self.table if column.dtype.is_numeric()]
         if not numeric:
             raise FacialScoreError("There is nothing to plot. Select a time or a number.")
-        draw_distribution(numeric[:2], self.units, Path(path), self._inputs)
+        draw_distribution(numeric[:2], self.units, Path(path), self._guarded)
 
     def doubts(self) -> list[str]:
         reason = "a cut end or an unknown stretch"

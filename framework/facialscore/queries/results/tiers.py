@@ -6,7 +6,7 @@ import polars as pl
 from attrs import evolve
 
 from ...errors import FacialScoreError
-from ...files import SCORE_SUFFIX, check_output
+from ...files import SCORE_SUFFIX
 from ...model.storage import is_score_file, write_scores
 from ...model.study import Study
 from ...model.tables import INTERVALS, conform
@@ -46,7 +46,4 @@ def save_scores(study: Study, output: Path) -> None:
     if output.suffix and not output.is_dir() and not (is_score_file(output) and len(study) == 1):
         cure = "a folder" if len(study) > 1 else f"a {SCORE_SUFFIX} file or a folder"
         raise FacialScoreError(f"A tier is saved in its scores, not in {output}. Name {cure}.")
-    files, inputs = files_for(study, output, SCORE_SUFFIX), study.inputs
-    for _, path in files:
-        check_output(path, inputs)
-    write_scores(files)
+    write_scores(files_for(study, output, SCORE_SUFFIX))

@@ -9,10 +9,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ...arrays import Floats
-from ...commands.sources import track_of, video_of
 from ...errors import FacialScoreError
 from ...model.score import Score
 from ...model.study import Study
+from ...pipeline.sources import track_of, video_of
 from ...synthesis.face import synthesise
 from ...tracking.frame import Frame
 from ...tracking.track import Track

@@ -10,8 +10,8 @@ import polars as pl
 from matplotlib.axes import Axes
 
 from ...arrays import Floats
-from ...commands.sources import video_of
 from ...mining.alphabet import FACE, REST
+from ...pipeline.sources import video_of
 from ...terminal import progress
 from ..face import Image
 from ..movie import write_movie

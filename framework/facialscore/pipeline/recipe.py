@@ -22,7 +22,7 @@ from ..plugin.registry import all_of, find, installed, stamp
 if TYPE_CHECKING:
     from ..analysis.neutral import Reference
     from ..model.score import Score
-    from ..pipeline.modes_file import StudyModes
+    from .modes_file import StudyModes
 
 Names = str | Iterable[str] | None
 
@@ -105,7 +105,7 @@ class Recipe:
     def modes(self) -> "StudyModes | None":
         if self.model is None:
             return None
-        from ..pipeline.modes_file import read_modes
+        from .modes_file import read_modes
 
         return read_modes(Path(self.model))
 

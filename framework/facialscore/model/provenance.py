@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..model.study import Study
+from .study import Study
 
 
 def lineage(provenance: Any) -> Iterator[dict[str, Any]]:

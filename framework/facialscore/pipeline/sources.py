@@ -3,8 +3,8 @@
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from ..model.provenance import lineage, recorded
 from ..model.score import Score
-from ..pipeline.provenance import lineage, recorded
 from ..tracking.storage import is_track_file, read_track
 from ..tracking.track import Track
 from .reading import choose_reader, read, reading_job
