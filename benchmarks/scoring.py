@@ -45,7 +45,7 @@ def main():
             apart.shutdown()
             peer = [sys.executable, BASELINE, path, Path(folder, "found.csv")]
             ours = [sys.executable, "-m", "facialscore", "score", path, *arguments, "-o"]
-            repeats = 1 if seconds > 3600 else 3
+            repeats = 1 if seconds > 3600 or speech or "sample=5000" in arguments else 3
             outputs = [Path(folder, f"{run}.score.json") for run in range(repeats)]
             runs = [(measure(peer), measure([*ours, output])) for output in outputs]
         best = [min(each) for each in zip(*runs, strict=True)]
