@@ -12,6 +12,7 @@ from facialscore import FacialScoreError, Layout, Tracker
 from facialscore.files import sha256
 from facialscore.pipeline.videos import run_tracker
 from facialscore.plugin import registry
+from facialscore.tracking.features import measure_features
 
 from .videos import pattern, write
 
@@ -54,10 +55,11 @@ def test_features_see_each_frame_with_its_points(video, install):
     def features(image, points, layout):
         return {"mouth": [image.mean() / 20, points[0, 0] * 25, layout.size]}
 
-    track = run_tracker(video, install(every_other_frame), {}, None, features)
+    track = run_tracker(video, install(every_other_frame), {}, None)
+    found = measure_features(facialscore.Video(video), track, features)
     absent = [np.nan] * 3
     expected = np.array([absent, absent, [4, 4, 2], [6, 6, 2], absent])
-    assert track.features["mouth"][:] == pytest.approx(expected, abs=0.1, nan_ok=True)
+    assert found["mouth"][:] == pytest.approx(expected, abs=0.1, nan_ok=True)
 
 
 @pytest.mark.parametrize(

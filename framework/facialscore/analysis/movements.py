@@ -9,12 +9,11 @@ from ..arrays import Floats
 from .channel import Channel
 from .sigmoid import HALF, MIDDLE, START, TRAVEL, Shapes, Windows, fit_windows, profile
 from .tempo import shared_tempo
-from .timeline import Timeline
+from .timeline import Timeline, statuses
 from .windows import Pool
 
 _TEACHERS = 600  # movements from which the shapes are learnt
 _BATCH = 1024
-_STATUS = np.array(["measured", "cut"], object)
 _RESOLUTION = 0.05  # of a frame: what is left of a time's deviation without any noise
 _CORRELATION = 1.25  # trackers' jitter drifts, so frames tell less than independent ones would
 
@@ -130,5 +129,5 @@ def _movements(found: Floats, timeline: Timeline) -> list[Movement]:
     stretch = np.searchsorted(starts, first, "right") - 1
     begin = np.where(cuts[0] & (first == starts[stretch]), timeline.edges[starts[stretch]], begin)
     end = np.where(cuts[1] & (last == stops[stretch] - 1), timeline.edges[stops[stretch]], end)
-    columns = [begin.round(6), end.round(6), *measured, *_STATUS[np.array(cuts, int)]]
+    columns = [begin.round(6), end.round(6), *measured, *map(statuses, cuts)]
     return list(map(Movement._make, zip(*(column.tolist() for column in columns), strict=True)))

@@ -9,9 +9,7 @@ from ..arrays import Floats, Ints
 from ..model.tables import EVENTS, INTERVALS
 from .events import Event
 from .segmentation import Segmentation
-from .timeline import Timeline
-
-_STATUS = ("measured", "cut")  # by whether an end is cut
+from .timeline import Timeline, statuses
 
 
 def event_table(events: list[Event], first_number: int) -> pl.DataFrame:
@@ -128,8 +126,8 @@ def mode_table(cut: Segmentation, timeline: Timeline) -> pl.DataFrame:
             "begin": timeline.edges[first],
             "end": timeline.edges[stop],
             "mode": cut.modes[np.searchsorted(cut.starts, first, "right") - 1].astype(np.int64),
-            "begin_status": pl.Series(_STATUS).gather((~known[first - 1]).astype(int)),
-            "end_status": pl.Series(_STATUS).gather((~known[stop]).astype(int)),
+            "begin_status": pl.Series(statuses(~known[first - 1]).tolist(), dtype=pl.String),
+            "end_status": pl.Series(statuses(~known[stop]).tolist(), dtype=pl.String),
         }
     )
 

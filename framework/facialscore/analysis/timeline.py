@@ -6,6 +6,7 @@ from typing import cast
 
 import numpy as np
 from attrs import frozen
+from numpy.typing import NDArray
 
 from ..arrays import Bools, Floats, Ints
 
@@ -23,6 +24,11 @@ def covered(first: Ints, stop: Ints, size: int) -> Bools:
     """Flags that are true in each of the runs [first, stop)."""
     changes = np.bincount(first, minlength=size + 1) - np.bincount(stop, minlength=size + 1)
     return changes.cumsum()[:size] > 0
+
+
+def statuses(cut: Bools) -> NDArray[np.object_]:
+    """The status of each end, by whether it is cut."""
+    return np.array(["measured", "cut"], object)[cut.astype(int)]
 
 
 def restore_missing(times: Floats, step: float) -> tuple[Floats, Ints]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import attrs
 
@@ -14,9 +14,6 @@ from ..plugin.kinds import Tracker
 from ..plugin.options import configure
 from ..tracking.checks import find_fault
 from ..tracking.track import Track
-
-if TYPE_CHECKING:
-    from ..tracking.features import Features
 
 _VIDEO_SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".qt", ".3gp", ".3g2", ".mkv", ".webm", ".avi", ".wmv", ".asf"),
@@ -40,10 +37,8 @@ def run_tracker(
     tracker: Tracker,
     settings: Mapping[str, object],
     face: int | None,
-    features: "Features | None" = None,
 ) -> Track:
-    """Run a tracker, check its track, and add the origin and a segmenter's `features`."""
-    from ..tracking.features import measure_features
+    """Run a tracker, check its track, and add its origin."""
     from ..tracking.job import TrackingJob
     from ..tracking.video import Video
 
@@ -71,7 +66,6 @@ def run_tracker(
     }
     return attrs.evolve(
         result,
-        features=result.features | (measure_features(video, result, features) if features else {}),
         provenance=result.provenance | origin | ({} if face is None else {"face": face}),
         inputs=(path, *files_named(options)),
     )
