@@ -25,7 +25,7 @@ __all__ = ["Delimited", "head", "is_missing", "is_number", "key", "peek", "unpac
 if TYPE_CHECKING:
     import polars as pl
 
-_HEAD_LINES, _HEAD_BYTES, _BATCH_BYTES = 60, 1 << 18, 1 << 24
+_HEAD_LINES, _HEAD_BYTES, _BATCH_BYTES = 60, 1 << 18, 1 << 23
 _MOST_COLUMNS, _MOST_CELLS = 10_000, 20_000_000  # the cells of a batch, which short rows multiply
 _NUMBER = re.compile(r"[-+\u2212]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _MISSING = re.compile(r"(?i)^(|-+|\.|-?nan(\(ind\))?|#?n/?a|<na>|null|none)$")

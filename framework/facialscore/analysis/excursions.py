@@ -1,6 +1,7 @@
 """Finds excursions: events that leave neutral, may hold, and come back."""
 
 from bisect import bisect_left
+from typing import Any
 
 import numpy as np
 from attrs import define, field
@@ -28,6 +29,12 @@ def find_excursions(movements: list[Movement], channel: Channel, neutral: Floats
     for event in events:
         event.label = channel.action.rise if event.sign > 0 else channel.action.fall
     return events
+
+
+def _is_back(event: Event, level: Any, neutral: Any) -> Any:
+    """Whether a level, or each of many, is near the event's start or near neutral."""
+    near = _RETURNED * event.amplitude
+    return (event.depth(level) < near) | (event.sign * (level - neutral) < near)
 
 
 @define
@@ -83,8 +90,9 @@ class _Walk:
         return event
 
     def _was_held(self, movement: Movement) -> bool:
-        before = self.channel.smooth[self._frames(movement.begin - _DIP, movement.begin)]
-        return len(before) > 0 and abs(before - movement.start).max() < self.channel.threshold
+        before = self.channel.smooth[self._frames(movement.begin - _DIP, movement.begin)].tolist()
+        level, near = movement.start, self.channel.threshold
+        return bool(before) and level - near < min(before) and max(before) < level + near
 
     def _matters(self, event: Event, movement: Movement) -> bool:
         """Wobbles within an event are left out, but not a small step that completes its onset."""
@@ -132,21 +140,16 @@ class _Walk:
         """End the current event if the curve has crept back to rest by then."""
         if not (event := self.current) or until - event.end < _DIP:
             return
-        frames = self._frames(event.end, until)
-        smooth, last = self.channel.smooth[frames], frames.stop - 1
-        if not len(smooth) or not self._is_back(event, smooth.item(-1), self.neutral.item(last)):
+        smooth, timeline = self.channel.smooth, self.channel.timeline
+        last = bisect_left(timeline.seconds, until) - 1
+        if not _is_back(event, smooth.item(last), self.neutral.item(last)):
             return
-        rest = event.sign * np.maximum(event.sign * self.neutral[frames], event.sign * event.base)
-        first, stop = runs(event.sign * (smooth - rest) < _RETURNED * event.amplitude)
-        if len(back := first[stop - first >= self.channel.timeline.frames(_DIP)]):
-            event.end = float(self.channel.timeline.times[frames][back[0]])
-            event.end_status = "interpolated"
+        frames = self._frames(event.end, until)
+        first, stop = runs(_is_back(event, smooth[frames], self.neutral[frames]))
+        if len(back := first[stop - first >= timeline.frames(_DIP)]):
+            event.end, event.end_status = timeline.seconds[frames.start + back[0]], "interpolated"
             self.events.append(event)
             self.current = None
-
-    @staticmethod
-    def _is_back(event: Event, level: float, neutral: float) -> bool:
-        return min(event.depth(level), event.sign * (level - neutral)) < _RETURNED * event.amplitude
 
     def _held_throughout(self) -> None:
         frames = self._frames(self.begin, self.end)

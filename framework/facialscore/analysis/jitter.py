@@ -40,9 +40,9 @@ def steadiest(weights: Floats, coordinates: Floats, timeline: Timeline) -> Float
     if len(first) < 20 * len(coordinates) or timeline.step > _SLOWEST_RATE:
         return weights
     lag = timeline.frames(0.025)
-    slow = (coordinates[:, last] - coordinates[:, first]).astype(float)
-    rough = coordinates[:, first + lag * np.arange(4)[:, None]].astype(float)
-    rough = np.diff(rough, 3, axis=1)[:, 0] / np.sqrt(10)  # for white noise, as large as `slow`
+    slow = (coordinates.take(last, 1) - coordinates.take(first, 1)).astype(float)
+    rough = np.diff(coordinates.take(first + lag * np.arange(4)[:, None], 1), 3, axis=1)[:, 0]
+    rough = rough.astype(float) / np.sqrt(10)  # for white noise, as large as `slow`
     calm = np.square(rough).sum(0).argsort()[: len(first) * 9 // 10]
     colour = np.linalg.cholesky(_covariance(rough[:, calm]))
     whiten = np.linalg.inv(colour)

@@ -103,7 +103,8 @@ def _head_turn(events: list[Event], rotation: Floats, times: Floats) -> Floats:
     risen = [e.end if e.cycles or not (onset := e.onset) else onset.end for e in events]
 
     def poses(first: Floats, last: Floats) -> Floats:
-        return rotation[:, times[:-1].searchsorted(np.linspace(first, last, 9))]
+        frames = times[:-1].searchsorted(np.linspace(first, last, 9, axis=1))  # quicker in order
+        return rotation.take(frames.T, axis=1)
 
     early = poses(begin - _TOGETHER, np.add(risen, _TOGETHER))
     turn = np.linalg.norm(np.ptp(early, axis=1), axis=0)
@@ -130,21 +131,22 @@ def _refine(event: Event, part: Part, kind: str) -> None:
         return
     frames = event.frames
     depth = event.sign * (event.channel.smooth[frames] - event.base)
-    high = depth >= 0.7 * depth.max()
+    shallowest, deepest = depth.argmin(), depth.max()
+    if depth[shallowest] > 0.5 * deepest:  # it was never seen near rest
+        return
+    high = np.flatnonzero(depth >= 0.7 * deepest)
 
     def gain(curve: str) -> float:
         """The curve's change from the event's shallowest frame to its deepest ones."""
         values = part.curves[curve][frames]
-        return float(values[high].mean() - values[depth.argmin()])
+        return float(values[high].sum() / len(high) - values[shallowest])
 
-    if depth.min() > 0.5 * depth.max():  # it was never seen near rest
-        return
     if "left_excursion" in part.curves:
         left, right = abs(gain("left_excursion")), abs(gain("right_excursion"))
         one_sided = min(left, right) < _ONE_SIDED * max(left, right)
         event.side = "both" if not one_sided else "left" if left > right else "right"
     if event.label == "smile":
-        brief = high.sum() < part.timeline.frames(_BRIEFEST_SMILE) and event.end_status != "cut"
+        brief = len(high) < part.timeline.frames(_BRIEFEST_SMILE) and event.end_status != "cut"
         least = max(_SMILE_LIFT * gain("width"), _LEAST_LIFT * (1 if event.side == "both" else 0.5))
         if brief or ("lift" in part.curves and gain("lift") < least):
             event.label = "stretch"

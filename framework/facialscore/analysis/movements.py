@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from .channel import Channel
 from .sigmoid import HALF, MIDDLE, START, TRAVEL, Shapes, Windows, fit_windows, profile
 from .tempo import shared_tempo
+from .threads import side_by_side
 from .timeline import Timeline, statuses
 from .windows import Pool
 
@@ -42,9 +43,14 @@ def time_strokes(channels: Sequence[Channel]) -> list[list[Movement]]:
     rest = np.delete(everything, teachers)
     rest = rest[(pool.high - pool.low)[rest].argsort()]
     found = np.empty((8, len(everything)))
-    for rows in [teachers, *(rest[n : n + _BATCH] for n in range(0, len(rest), _BATCH))]:
+
+    def fit(rows: Ints, learn: bool = False) -> None:
         windows = pool.windows(rows)
-        found[:, rows] = _read_off(windows, *fit_windows(windows, shapes, learn=rows is teachers))
+        found[:, rows] = _read_off(windows, *fit_windows(windows, shapes, learn))
+
+    fit(teachers, learn=True)
+    batches = (rest[n : n + _BATCH] for n in range(0, len(rest), _BATCH))
+    side_by_side(fit, batches, len(pool.timeline.times))
     begin, end, *deviations = _ends(pool, found[0], found[1], found[5:])
     start, stop = pool.start + pool.travel * found[2:4]
     speed = found[4] * abs(pool.travel) / pool.half

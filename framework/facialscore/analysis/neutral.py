@@ -9,20 +9,19 @@ its neutral. A typical face breaks ties.
 from typing import Literal
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import FacialScoreError
 from ..model.score import Score
+from ..model.tiers import Neutral
 from .channel import Channel
 from .part import Part
 from .timeline import covered, runs
 
 _EDGE_WEIGHT = 1.5
 _UNUSUAL = 2.0
-_IN_ANOTHER_POSE = (
-    0.4  # the weight left to a frame in which a surer curve of the part is not at rest
-)
+_IN_ANOTHER_POSE = 0.4  # the weight left to a frame in which a surer curve is not at rest
 _BLOCK = 15.0  # seconds: neutral is found anew this often,
 _REACH = 4  # from this many blocks on each side
 _MOST_LEVELS = 400
@@ -45,43 +44,49 @@ class Rest:
 
 
 def find_rest(part: Part, reference: Reference) -> Rest:
-    size, tier = len(part.times), None
     if isinstance(reference, Score):
-        if (tier := reference.tiers.get(part.name)) is None or tier.neutral is None:
+        tier = reference.tiers.get(part.name)
+        if tier is None or tier.neutral is None:
             raise FacialScoreError(f"{reference.recording} has no neutral for {part.name}.")
+        if part.name != "head":  # where it rests depends on the seat and the camera
+            return _borrowed(part, tier.neutral)
     elif reference and part.known.any():
-        begin, end = reference
-        frames = np.flatnonzero(part.known & (part.timeline.edges[1:] > begin) & (part.times < end))
-        if not len(frames):
-            raise FacialScoreError(
-                f"{part.name} is not seen from {begin:g} to {end:g} s. Give --neutral another span."
-            )
-        levels = [np.full(size, np.median(each.values[frames])) for each in part.channels]
-        return Rest("given", levels, frames, _shape(part, frames))
-    # Where the head rests depends on the seat and the camera, not on the person.
-    given = tier.neutral.levels if tier and tier.neutral and part.name != "head" else {}
+        return _within(part, *reference)
+    return _estimated(part, {})
+
+
+def _within(part: Part, begin: float, end: float) -> Rest:
+    frames = np.flatnonzero(part.known & (part.timeline.edges[1:] > begin) & (part.times < end))
+    if not len(frames):
+        raise FacialScoreError(
+            f"{part.name} is not seen from {begin:g} to {end:g} s. Give --neutral another span."
+        )
+    levels = [np.full(len(part.times), np.median(each.values[frames])) for each in part.channels]
+    return Rest("given", levels, frames, _shape(part, frames))
+
+
+def _borrowed(part: Part, neutral: Neutral) -> Rest:
+    rest = _estimated(part, neutral.levels)
+    alike = rest.shape is not None and len(neutral.shape) == len(rest.shape)
+    shape = np.array(neutral.shape) if alike else rest.shape
+    return evolve(rest, source="recording", shape=shape, given=neutral.levels)
+
+
+def _estimated(part: Part, given: dict[str, float]) -> Rest:
+    """Curves that are not `given` are estimated, the surest first."""
+    size = len(part.times)
     found: dict[Channel, Floats] = {}
-    weight = np.ones(size)
+    trust = np.ones(size)
     for channel in sorted(part.channels, key=lambda channel: channel.action.spread):
         level = given.get(channel.action.curve)
-        found[channel] = _estimate(channel, weight) if level is None else np.full(size, level)
-        weight[abs(channel.smooth - found[channel]) > channel.threshold] *= _IN_ANOTHER_POSE
-    levels, every = [found[channel] for channel in part.channels], size // _SAMPLE + 1
-    away = sum(
-        abs(channel.smooth[::every] - level[::every]) / channel.threshold
-        for channel, level in found.items()
-    ) + np.where(part.known[::every], 0, 1e9)
+        found[channel] = _estimate(channel, trust) if level is None else np.full(size, level)
+        trust[abs(channel.smooth - found[channel]) > channel.threshold] *= _IN_ANOTHER_POSE
+    every = size // _SAMPLE + 1
+    away = np.where(part.known[::every], 0, 1e9)
+    for channel, levels in found.items():
+        away += abs(channel.smooth[::every] - levels[::every]) / channel.threshold
     frames = every * np.flatnonzero(away <= away.min() + 0.5)
-    shape = _shape(part, frames)
-    if (
-        given
-        and tier
-        and tier.neutral
-        and shape is not None
-        and len(tier.neutral.shape) == len(shape)
-    ):
-        shape = np.array(tier.neutral.shape)
-    return Rest("recording" if given else "estimated", levels, frames, shape, given)
+    return Rest("estimated", [found[each] for each in part.channels], frames, _shape(part, frames))
 
 
 def _shape(part: Part, frames: Ints) -> Floats | None:

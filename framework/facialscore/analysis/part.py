@@ -70,9 +70,8 @@ class Part:
         """The mean of `vectors`, and their main directions as columns."""
         sample = self.vectors[np.flatnonzero(self.known)[:: self.known.sum() // _SAMPLE + 1]]
         mean = sample.mean(0)
-        directions = np.linalg.eigh((sample - mean).T @ (sample - mean))[1][:, ::-1][
-            :, :_COMPONENTS
-        ]
+        centred = sample - mean
+        directions = np.linalg.eigh(centred.T @ centred).eigenvectors[:, ::-1][:, :_COMPONENTS]
         largest = directions[abs(directions).argmax(0), range(directions.shape[1])]
         return mean, directions * np.sign(largest)
 

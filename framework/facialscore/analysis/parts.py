@@ -15,6 +15,7 @@ from .measures import measures_of, points_of, typical, weights
 from .part import Part
 from .pose import Face, remove_pose
 from .pose_effects import remove_pose_effect
+from .threads import side_by_side
 from .timeline import Timeline, restore_missing
 from .vocabulary import ACTIONS, CORNERS, OTHER_PART, WHOLE, kind_of, signal_action
 
@@ -58,11 +59,13 @@ def divide(track: Track, names: Sequence[str], mirrored: bool) -> tuple[list[Par
         for name in names:
             if name not in (*offered, "head"):
                 raise unknown_name("part", name, (*offered, "head"))
-        for name in offered:
-            if name in face.layout.parts or name in names:
-                timeline = Timeline(times, _measurable(name, face, rotation), step)
-                parts.append(evolve(_steady_part(name, face, timeline, drag), features=features))
-        parts.append(head)
+
+        def part(name: str) -> Part:
+            timeline = Timeline(times, _measurable(name, face, rotation), step)
+            return evolve(_steady_part(name, face, timeline, drag), features=features)
+
+        wanted = [name for name in offered if name in face.layout.parts or name in names]
+        parts = [*side_by_side(part, wanted, len(times)), head]
     elif names:
         raise FacialScoreError("--parts needs landmarks, and this input has only signals.")
     for name, samples in track.signals.items():

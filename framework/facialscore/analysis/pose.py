@@ -10,8 +10,9 @@ from attrs import frozen
 from ..arrays import Bools, Floats, Ints
 from ..errors import FacialScoreError
 from ..tracking.layout import Layout
-from ..tracking.track import Track
+from ..tracking.track import Frames, Track
 from .template import complete, mirror, used_points
+from .threads import side_by_side
 
 _CHUNK = 2048  # frames: small enough to stay in the processor's cache
 _TURNED = 15  # degrees of yaw from which the eyes, rather than the camera, give the width
@@ -33,6 +34,7 @@ class Face:
         return self.points.take([self.rows[point] for point in points], axis=1)
 
 
+@np.errstate(all="ignore")
 def remove_pose(track: Track, places: Ints, frames: int, mirrored: bool) -> Face:
     """The track's frames go to `places` among `frames`; the others are NaN."""
     assert track.points is not None and track.layout is not None
@@ -46,34 +48,20 @@ def remove_pose(track: Track, places: Ints, frames: int, mirrored: bool) -> Face
     template = np.array([layout.shape[point] for point in used], np.float32)
     template -= template[anchors].mean(0)
 
-    points = np.empty((2, len(used), len(places)), np.float32)
-    camera = np.empty((2, 3, len(places)), np.float32)
-    centre, misfit = np.empty((2, len(places)), np.float32), np.empty(len(places), np.float32)
-    with np.errstate(all="ignore"):
-        for first in range(0, len(places), _CHUNK):
-            chunk = slice(first, first + _CHUNK)
-            seen = np.asarray(track.points[chunk].T[:, used], np.float32, order="C")
-            seen[0] *= flip[0]
-            middle = seen[:, anchors].mean(1)
-            seen -= middle[:, None]
-            centre[:, chunk] = middle[:2]
-            camera[..., chunk] = _camera(seen[:2, anchors], template[anchors])
-            points[..., chunk] = _frontal(seen, camera[..., chunk], template[:, 2:])
-            away = np.square(points[..., chunk] - template.T[:2, :, None]).sum(0)
-            misfit[chunk] = np.sqrt(np.fmax(away, 0).mean(0))  # a missing point counts as 0
-        found = track.valid & (misfit < _NO_FACE) & np.isfinite(points[:, anchors[0]]).all(0)
-        if not found.any() or found.sum() < 0.05 * np.isfinite(misfit[track.valid]).sum():
-            raise FacialScoreError(
-                f"The points do not form a face in the layout {layout.name!r}. "
-                "Check their order, or describe them with --layout."
-            )
-        scales = np.linalg.norm(camera, axis=1)
-        stretch, unit = _eye_span(layout, rows, points, found)
-        points[1] *= np.median((scales[1] / scales[0])[found]) / unit
-        head = _head(camera / scales[:, None], scales.mean(0) * unit, centre, found)
-        turned = np.square(head["yaw"] / _TURNED).clip(0, 1)
-        points[0] /= unit * (1 + turned * (stretch - 1))
-        view = _solve(camera, camera[:, 2])
+    points, camera, centre, misfit = _fit(track.points, used, anchors, template, flip)
+    found = track.valid & (misfit < _NO_FACE) & np.isfinite(points[:, anchors[0]]).all(0)
+    if not found.any() or found.sum() < 0.05 * np.isfinite(misfit[track.valid]).sum():
+        raise FacialScoreError(
+            f"The points do not form a face in the layout {layout.name!r}. "
+            "Check their order, or describe them with --layout."
+        )
+    scales = np.linalg.norm(camera, axis=1)
+    stretch, unit = _eye_span(layout, rows, points, found)
+    points[1] *= np.median((scales[1] / scales[0])[found]) / unit
+    head = _head(camera / scales[:, None], scales.mean(0) * unit, centre, found)
+    turned = np.square(head["yaw"] / _TURNED).clip(0, 1)
+    points[0] /= unit * (1 + turned * (stretch - 1))
+    view = _solve(camera, camera[:, 2])
 
     def spaced(values: Floats) -> Floats:
         if frames == len(places):
@@ -85,6 +73,33 @@ def remove_pose(track: Track, places: Ints, frames: int, mirrored: bool) -> Face
     found = spaced(found.astype(np.float32)) > 0
     head = {name: spaced(curve) for name, curve in head.items()}
     return Face(layout, rows, spaced(points), found, head, spaced(view))
+
+
+def _fit(
+    tracked: Frames, used: list[int], anchors: list[int], template: Floats, flip: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """Each frame's frontal points, its camera, its centre in the image, and its misfit."""
+    frames = tracked.shape[0]
+    points, camera, centre, misfit = (
+        np.empty((*shape, frames), np.float32) for shape in [(2, len(used)), (2, 3), (2,), ()]
+    )
+
+    @np.errstate(all="ignore")
+    def fit(first: int) -> None:
+        chunk = slice(first, first + _CHUNK)
+        seen = np.ascontiguousarray(tracked[chunk][:, used].T, np.float32)
+        seen[0] *= flip[0]
+        middle = seen[:, anchors].mean(1)
+        seen -= middle[:, None]
+        centre[:, chunk] = middle[:2]
+        camera[..., chunk] = _camera(seen[:2, anchors], template[anchors])
+        points[..., chunk] = frontal = _frontal(seen, camera[..., chunk], template[:, 2:])
+        frontal -= template.T[:2, :, None]
+        frontal[np.isnan(frontal)] = 0  # a missing point
+        misfit[chunk] = np.sqrt(np.einsum("apt,apt->t", frontal, frontal) / len(used))
+
+    side_by_side(fit, range(0, frames, _CHUNK), frames)
+    return points, camera, centre, misfit
 
 
 def _camera(seen: Floats, anchors: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from .part import Part, cut_at
 from .parts import divide
 from .segmentation import Segmentation
 from .tables import event_table, interval_table, mode_table, with_modes
+from .threads import side_by_side
 from .vocabulary import FACE_UNIT, HEAD_UNITS, labels_of
 
 
@@ -47,7 +49,7 @@ def prepare(
         raise FacialScoreError("No frame has a face or a value. Check the tracker's output.")
     divided, rotation = divide(track, parts, mirrored)
     _set_smallest(divided, smallest)
-    rests = [find_rest(part, neutral) for part in divided]
+    rests = side_by_side(partial(find_rest, reference=neutral), divided, len(track.times))
     ready = [_at_rest(part, rest) for part, rest in zip(divided, rests, strict=True)]
     return Prepared(track, ready, rests, rotation)
 

@@ -50,13 +50,18 @@ def _travel(curve: Floats, strokes: Ints) -> Floats:
 
 def _runs(steps: Ints) -> Ints:
     """The first and last frames of each run of consecutive steps."""
-    apart = np.diff(steps, prepend=-2, append=steps[-1:] + 2) > 1
-    return np.stack([steps[apart[: len(steps)]], steps[apart[1:]] + 1])
+    first = _run_starts(steps)
+    last = np.roll(first, -1) - 1  # the step before the next run, or the very last
+    return np.stack([steps[first], steps[last] + 1])
+
+
+def _run_starts(steps: Ints) -> Ints:
+    return np.flatnonzero(np.diff(steps, prepend=-2) > 1)
 
 
 def _fast(speed: Floats, steps: Ints) -> Bools:
     """Which steps are not nearly still beside the fastest of their run."""
-    speed, first = speed[steps], np.flatnonzero(np.diff(steps, prepend=-2) > 1)
+    speed, first = speed[steps], _run_starts(steps)
     lengths = np.diff(first, append=len(steps))
     top = np.maximum.reduceat(speed, first).repeat(lengths)
     peaks = np.append(0, np.cumsum(speed == top))

@@ -49,7 +49,8 @@ def _event_row(event: Event, number: int) -> tuple[Any, ...]:
 
 
 def _frame(rows: list[tuple[Any, ...]], names: list[str], schema: pl.Schema) -> pl.DataFrame:
-    return pl.DataFrame(rows, {name: schema[name] for name in names}, orient="row")
+    columns = list(zip(*rows, strict=True))
+    return pl.DataFrame(columns, {name: schema[name] for name in names}, orient="col")
 
 
 def interval_table(events: list[Event], first_number: int, timeline: Timeline) -> pl.DataFrame:

@@ -67,9 +67,10 @@ class Pool:
         x, y, weight = np.zeros((3, *frames.shape))
         for offset in range(group.max()):
             frame = np.minimum(frames + offset, high)
-            seen = (frames + offset == frame) & (offset < group) & self.known[owner, frame]
-            x += seen * self.timeline.times[frame]
-            y += seen * (self.values[owner, frame] - self.start[rows, None])
+            place = owner * self.known.shape[1] + frame
+            seen = (frames + offset == frame) & (offset < group) & self.known.take(place)
+            x += seen * self.timeline.times.take(frame)
+            y += seen * (self.values.take(place) - self.start[rows, None])
             weight += seen
         some = np.maximum(weight, 1)
         x = np.where(weight > 0, x / some, self.timeline.times[np.minimum(frames, high)])

@@ -11,7 +11,7 @@ from attrs import field, frozen
 from ..arrays import Floats
 from ..errors import FacialScoreError
 
-_LEVELS = 2**15  # at least this many steps span a curve's range
+_LEVELS = 2**15 - 2  # from half this many steps to all of them span a curve's range
 _MISSING = -1
 
 
@@ -34,9 +34,9 @@ class Packed:
         known = np.isfinite(values)
         low = float(values.min(where=known, initial=np.inf)) if known.any() else 0.0
         span = float(values.max(where=known, initial=low)) - low
-        step = step or 2.0 ** np.ceil(np.log2((span or 1) / _LEVELS) - 1)
+        step = step or 2.0 ** np.ceil(np.log2((span or 1) / _LEVELS))
         levels = np.where(known, np.rint((values - low) / step), _MISSING)
-        width = 4 if span / step < 2**31 - 1 else 8
+        width = next((each for each in (2, 4) if span / step < 2 ** (8 * each - 1) - 1), 8)
         steps = np.diff(levels.astype(f"<i{width}"), prepend=np.zeros(1, f"<i{width}"))
         planes = steps.view(np.uint8).reshape(-1, width).T.tobytes()
         packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
@@ -51,7 +51,8 @@ class Packed:
             octets = np.frombuffer(planes, np.uint8).reshape(self.width, self.size)
         except (binascii.Error, zlib.error, ValueError) as error:
             raise FacialScoreError("A curve's data is damaged. Score the input again.") from error
-        levels = np.ascontiguousarray(octets.T).view(f"<i{self.width}").cumsum()
+        steps = np.ascontiguousarray(octets.T).view(f"<i{self.width}")
+        levels = steps.cumsum(dtype=steps.dtype)
         return np.where(levels == _MISSING, np.nan, self.origin + self.step * levels)
 
 

@@ -1,7 +1,6 @@
 """Loads a table's columns as arrays."""
 
 import difflib
-import mmap
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -43,9 +42,7 @@ def _fetch(
     }
 
     def block_of(batch: pl.DataFrame) -> Floats:
-        shape = len(bulk), batch.height  # mapped memory goes back to the system when it is let go
-        memory = mmap.mmap(-1, 4 * shape[0] * shape[1] + 1, access=mmap.ACCESS_COPY)
-        block = np.ndarray(shape, np.float32, memory)
+        block = np.empty((len(bulk), batch.height), np.float32)
         for row, n in zip(block, bulk, strict=True):
             row[:] = batch[str(n)].to_numpy()
         return block
