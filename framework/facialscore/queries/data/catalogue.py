@@ -15,6 +15,7 @@ from ..language.mistakes import QueryError
 from ..language.syntax import Text
 from .recordings import Recordings
 from .selection import SPANS, Rows, Selection
+from .tables import rows_with
 
 
 class Catalogue:
@@ -73,14 +74,14 @@ class Catalogue:
             runs = self.study.stack("mode_runs").rows_where(tier)
             if len(runs):
                 return [Rows("mode_runs", runs)]
-        whole = events.rows_where(tier, label=name)
+        whole = rows_with(events, tier, label=name)
         if phase is None:
-            plain = self._without_events(tier, intervals.rows_where(tier, label=name))
+            plain = self._without_events(tier, rows_with(intervals, tier, label=name))
             if name in PHASES:
-                phased = intervals.rows_where(tier, phase=name)
+                phased = rows_with(intervals, tier, phase=name)
                 plain = plain if not len(phased) else _union(plain, phased)
             return [Rows("events", whole), Rows("intervals", plain)]
-        plain = intervals.rows_where(tier, label=name, phase=phase)
+        plain = rows_with(intervals, tier, label=name, phase=phase)
         if phase not in SPANS:
             return [Rows("intervals", plain)]
         seen = events.table.select(pl.all_horizontal(pl.col(SPANS[phase]).is_not_null()))
@@ -90,10 +91,10 @@ class Catalogue:
     def _without_events(self, tier: str, rows: Ints) -> Ints:
         """Those intervals whose recording has no events on this tier."""
         events = self.study.stack("events")
+        if events.table.is_empty():
+            return rows
         eventful = np.zeros(len(self.study), bool)
         eventful[events.owners_of(events.rows_where(tier))] = True
-        if not eventful.any():
-            return rows
         return rows[~eventful[self.study.stack("intervals").owners_of(rows)]]
 
     def _likely(self, parts: list[Rows], key: tuple[str, ...]) -> list[Rows]:

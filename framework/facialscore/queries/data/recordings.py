@@ -14,6 +14,7 @@ from ...model.stack import Stack
 from ...model.study import Study
 from ...model.tables import INTERVALS
 from .amounts import SECOND, microseconds
+from .tables import rows_with, seconds
 
 
 class Stretches(NamedTuple):
@@ -65,8 +66,10 @@ class Recordings:
         return SECOND / np.where(np.isnan(own), self._slowest, own)
 
     @cached_property
-    def durations(self) -> Floats:
-        return microseconds([header.duration for header in self.headers])
+    def typical_duration(self) -> float:
+        """The mean of up to a hundred, in microseconds."""
+        some = self.headers[:: len(self) // 100 + 1]
+        return SECOND * sum(header.duration for header in some) / max(len(some), 1)
 
     @cached_property
     def _rates(self) -> dict[str, Floats]:
@@ -117,9 +120,8 @@ class Recordings:
     def _unknown_rows(self, tier: str) -> tuple[Ints, Floats, Floats]:
         """The recording, begin and end (in seconds) of each of a tier's `unknown` intervals."""
         stack = self._intervals
-        rows = stack.rows_where(tier, phase="unknown")
-        begin, end = (stack.table[name].gather(rows).to_numpy() for name in ("begin", "end"))
-        return stack.owners_of(rows), begin, end
+        rows = rows_with(stack, tier, phase="unknown")
+        return stack.owners_of(rows), seconds(stack, "begin", rows), seconds(stack, "end", rows)
 
 
 def _rate(header: Score) -> float | None:

@@ -9,7 +9,7 @@ import polars as pl
 from ...arrays import Bools, Floats, Ints
 from ...model.stack import Stack
 from ...model.tables import SCHEMAS
-from .amounts import Amount
+from .amounts import SECOND, Amount
 from .ends import cut_range, hidden_ends
 from .recordings import Stretches
 from .sorting import sorting
@@ -57,14 +57,13 @@ class Selection:
         self.nothing = self.anything + 1
 
         owners = [s.owners_of(part.rows) for s, part in zip(self._stacks, parts, strict=True)]
-        recording = np.concatenate([*owners, self.stretches.recording])
-        begin, end = self._times("begin"), self._times("end")
-        if not _in_order(recording[: self.size], begin[: self.size], end[: self.size]):
-            self._order = sorting([each[: self.size] for each in (recording, begin, end)])
-            for each in (recording, begin, end):
+        self.recording: Ints = _joined([*owners, self.stretches.recording])
+        self._stated: dict[str, Floats] = {}
+        if not self._in_order():
+            keys = [self.recording, self.stated("begin"), self.stated("end")]
+            self._order = sorting([each[: self.size] for each in keys])
+            for each in keys:
                 each[: self.size] = each[self._order]
-        self.recording: Ints = recording
-        self._stated = {"begin": begin, "end": end}
 
     @cached_property
     def columns(self) -> dict[str, pl.DataType]:
@@ -88,11 +87,16 @@ class Selection:
             self._points[name] = self._point(name)
         return self._points[name]
 
+    def exact(self, end: str) -> bool:
+        """Whether every begin, or every end, is known. This is quicker than fetching them."""
+        sources = self._sources(f"{end}_status")
+        return self.anything == self.size and all(s.all_measured(name) for _, s, name in sources)
+
     def column(self, name: str) -> pl.Series:
         if name not in self._columns:
             column = self._gather(name)
             if name == "observed" and column.null_count() == self.size:
-                column = pl.Series(self.stated("end") - self.stated("begin"))[: self.size] / 1e6
+                column = pl.Series(self.stated("end") - self.stated("begin"))[: self.size] / SECOND
             elif name == "subject" and column.null_count() == self.size:
                 column = self._subjects()
             elif not (column.dtype.is_numeric() or column.dtype == pl.Boolean):
@@ -114,6 +118,17 @@ class Selection:
             ends = (self.stated(e)[rows] == other.stated(e)[others] for e in ("begin", "end"))
             same |= np.logical_and(*ends) & alike.fill_null(False).to_numpy()
         return same
+
+    def _in_order(self) -> bool:
+        recording, begin = self.recording[: self.size], self.stated("begin")[: self.size]
+        if self._parts[1:] and (recording[1:] < recording[:-1]).any():
+            return False
+        stalls = np.flatnonzero(begin[1:] <= begin[:-1])
+        stalls = stalls[recording[stalls] == recording[stalls + 1]]
+        if not len(stalls):
+            return True
+        end = self.stated("end")
+        return bool(((begin[stalls] == begin[stalls + 1]) & (end[stalls] <= end[stalls + 1])).all())
 
     @cached_property
     def _identity(self) -> Ints:
@@ -156,9 +171,21 @@ class Selection:
         return joined if self._order is None else joined.gather(self._order)
 
     def _times(self, name: str) -> Floats:
-        times = np.empty(self.nothing + 1)
+        """NaN for stand-ins. Worked in place, since fresh memory costs more than the sums do."""
+        times, start = np.empty(self.nothing + 1), 0
+        for part, stack, source in self._sources(name):
+            own = times[start : start + len(part.rows)]
+            if source in stack.table:
+                stack.table[source].to_numpy().astype(float, copy=False).take(
+                    part.rows, out=own, mode="clip"
+                )
+            else:
+                own[:] = np.nan
+            start += len(own)
         times[self.size :] = np.nan
-        np.multiply(self._gather(name).to_numpy(), 1e6, out=times[: self.size])
+        if self._order is not None:
+            times[: self.size] = times[self._order]
+        times *= SECOND
         return np.rint(times, out=times)
 
     def _point(self, name: str) -> Amount:
@@ -169,9 +196,7 @@ class Selection:
             doubtful[: self.size] = (status != "measured").fill_null(False).to_numpy()
             doubtful[self.nothing] = False
             return Amount.anything_where(doubtful, stated)
-        sources = self._sources(f"{name}_status")
-        doubts = not all(stack.all_measured(source) for _, stack, source in sources)
-        if not doubts and self.anything == self.size:
+        if self.exact(name):
             return Amount.of(stated)
         value, low, high = stated.copy(), stated.copy(), stated.copy()
         status = self._gather(f"{name}_status")
@@ -186,8 +211,6 @@ class Selection:
         return Amount(value, low, high)
 
 
-def _in_order(recording: Ints, begin: Floats, end: Floats) -> bool:
-    falls = np.flatnonzero(begin[1:] <= begin[:-1])
-    later = (begin[falls] == begin[falls + 1]) & (end[falls] <= end[falls + 1])
-    moved_on = recording[falls] < recording[falls + 1]
-    return bool((later | moved_on).all() and (recording[1:] >= recording[:-1]).all())
+def _joined(pieces: list[Ints]) -> Ints:
+    """Without a copy, where one piece is all there is."""
+    return np.concatenate(pieces) if any(map(len, pieces[1:])) else pieces[0]

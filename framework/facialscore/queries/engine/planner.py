@@ -143,7 +143,7 @@ def _cheapest_order(
     if len(variables) == 1:
         return variables
     count = max(len(setting.frame), 1)
-    length = max(setting.recordings.durations.sum() / count, 1)
+    length = max(setting.recordings.typical_duration, 1)
     everyone = [*outer, *variables]
     shares = {a: {b: _share(a, b, bounds, length) for b in everyone} for a in variables}
 

@@ -68,9 +68,13 @@ class Setting:
             )
 
 
+def blocks_of(size: int) -> list[slice]:
+    return [slice(start, min(start + _BLOCK, size)) for start in range(0, size or 1, _BLOCK)]
+
+
 def in_blocks(work: Callable[[slice], T], size: int) -> list[T]:
     """Do some work on each block of rows, on all processors."""
-    blocks = [slice(start, min(start + _BLOCK, size)) for start in range(0, size or 1, _BLOCK)]
+    blocks = blocks_of(size)
     if len(blocks) == 1:
         return [work(blocks[0])]
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -28,7 +28,7 @@ class _Layer:
     """Intervals in order of their earliest possible begin. `rows` None means all, as they are."""
 
     def __init__(self, selection: Selection, rows: Ints | None) -> None:
-        self._begin, self._end = selection.point("begin"), selection.point("end")
+        self._selection, self._begin = selection, selection.point("begin")
         if rows is not None and not self._begin.exact:
             rows = rows[np.lexsort((self._begin.low[rows], selection.recording[rows]))]
         self.rows = rows
@@ -36,17 +36,20 @@ class _Layer:
         self._recording = selection.recording[self._index]
         count = len(selection.catalogue.recordings)
         self._starts = np.searchsorted(self._recording, np.arange(count + 1))
-        self.begins = Timeline(self._recording, self._begin.low[self._index])
+        self.begins = self._timeline(self._begin.low)
 
     @cached_property
     def _latest_begins(self) -> Timeline:
         if self._begin.exact:
             return self.begins
-        return Timeline(self._recording, self._begin.high[self._index])
+        return self._timeline(self._begin.high)
 
     @cached_property
     def _latest_ends(self) -> Timeline:
-        return Timeline(self._recording, self._end.high[self._index])
+        return self._timeline(self._selection.point("end").high)
+
+    def _timeline(self, times: Floats) -> Timeline:
+        return Timeline(self._recording, times[self._index], len(self._starts) - 1)
 
     def ranges(self, recording: Ints, window: Window) -> tuple[Ints, Ints, Ints]:
         """The rows whose window is not empty, its first position, and the one after its last."""
@@ -75,7 +78,6 @@ class Index:
     """
 
     def __init__(self, selection: Selection, kept: Bools | None, by_end: bool) -> None:
-        begin, end = selection.point("begin"), selection.point("end")
         size = selection.anything if kept is not None else selection.size
         classes = np.zeros(size, np.int8)
         if by_end and selection.size:
@@ -84,7 +86,8 @@ class Index:
             while (longer := lengths > limit).any():
                 classes[: selection.size] += longer
                 limit *= _SPREAD
-        if not (begin.exact and end.exact):
+        if not (selection.exact("begin") and selection.exact("end")):
+            begin, end = selection.point("begin"), selection.point("end")
             wide = (begin.low < begin.high) | (end.low < end.high)
             classes[wide[:size]] = -1
             classes[selection.size :] = -1

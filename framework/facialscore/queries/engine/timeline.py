@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from ...arrays import Floats, Ints
+from .setting import blocks_of
 
 _SLOTS = 2  # for each time
 
@@ -16,17 +17,25 @@ class Timeline:
     answers most searches; the rest, in crowded slots, fall back on a binary search.
     """
 
-    def __init__(self, recording: Ints, times: Floats) -> None:
+    def __init__(self, recording: Ints, times: Floats, count: int) -> None:
+        """`count` is the number of recordings."""
         finite = times if np.isfinite(times).all() else times[np.isfinite(times)]
         self._low, self._high = finite.min(initial=0) - 1, finite.max(initial=0) + 1
-        self._stride = 2.0 * (self._high - self._low)
-        keys = self._clock(recording, times)
+        stride = np.ceil(1.001 * (self._high - self._low))  # no rounding bridges the gap
+        self._origins = stride * np.arange(count) - self._low
+        self._keys = keys = np.empty(len(times) + 1)
+        keys[-1] = np.inf
+        for block in blocks_of(len(times)):
+            keys[block] = self._clock(recording[block], times[block])
         if (keys[1:] < keys[:-1]).any():
             np.maximum.accumulate(keys, out=keys)
-        self._keys = np.append(keys, np.inf)
-        self._scale = _SLOTS * len(keys) / (keys[-1] - self._low + 1)
-        self._before = np.zeros(int((keys[-1] - self._low) * self._scale) + 2, np.int32)
-        np.cumsum(np.bincount(self._slots(keys)), out=self._before[1:], dtype=np.int32)
+        self._scale = _SLOTS * len(times) / (stride * count)
+        self._before = np.zeros(_SLOTS * len(times) + 2, np.int32)
+        for block in blocks_of(len(times)):
+            slots = self._slots(keys[block])
+            counts = np.bincount(slots - slots[0])
+            self._before[slots[0] + 1 : slots[-1] + 2] += counts
+        np.cumsum(self._before, out=self._before, dtype=np.int32)
 
     def __len__(self) -> int:
         return len(self._keys) - 1
@@ -56,10 +65,8 @@ class Timeline:
     def _clock(self, recording: Ints, times: Floats) -> Floats:
         """Clipping and rounding keep the order of times, so no window loses an interval."""
         keys = times.clip(self._low, self._high)
-        keys += recording * self._stride
+        keys += self._origins.take(recording)
         return keys
 
     def _slots(self, keys: Floats) -> Ints:
-        slots = keys - self._low
-        slots *= self._scale
-        return slots.astype(int)
+        return (keys * self._scale).astype(int)
