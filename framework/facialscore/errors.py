@@ -17,6 +17,12 @@ def warn(message: str) -> None:
     warnings.warn(message, FacialScoreWarning, stacklevel=3)
 
 
+def some(things: Iterable[object]) -> str:
+    """The first few, and a count of the rest."""
+    texts = list(map(str, things))
+    return ", ".join(texts[:3]) + (f" and {len(texts) - 3:,} more" if len(texts) > 3 else "")
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the known names nearest to `name`, or else lists them."""
     names = {each.casefold(): each for each in known}

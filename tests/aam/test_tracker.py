@@ -101,7 +101,7 @@ def test_the_overlay_shows_the_points_at_the_videos_own_times(cli, model_file, t
     assert blank[..., 0].max() > 100  # the words
     origin = read_track(tmp_path / "a.track.npz").provenance
     assert origin["video"]["path"] == str(tmp_path.resolve() / "a.mp4")
-    assert origin["aam"]["sha256"] == sha256(model_file)
+    assert origin["tracker"]["files"] == {"model": sha256(model_file)}
 
 
 @pytest.mark.parametrize(("clip", "label"), benchmark.EVENTS.items())

@@ -22,6 +22,14 @@ def test_help_and_the_plugin_list_import_nothing_heavy(command):
     assert not re.search(r"\| +(numpy|polars|av|cv2)\n", imports)
 
 
+def test_scoring_one_table_imports_only_what_it_needs(tmp_path):
+    command = ["facialscore", "score", EXAMPLE, "-o", tmp_path / "a.score.json"]
+    run = [sys.executable, "-X", "importtime", "-m", *command]
+    imports = subprocess.run(run, capture_output=True, text=True, check=True).stderr
+    assert "polars" in imports
+    assert not re.search(r"\| +(av|cv2|matplotlib|rich|scipy|facialscore.batch.workers)\n", imports)
+
+
 def test_the_readme_commands_give_the_answer_shown(cli, tmp_path):
     readme = (ROOT / "README.md").read_text()
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
@@ -58,6 +66,8 @@ def test_exported_intervals_match_the_examples_truth(cli, tmp_path):
         ("words.mp4", "out.score.json", "words.mp4"),
         ("face.csv", "face.csv", "would replace an input"),
         ("face.csv", "empty.mp4/out.score.json", "cannot be written"),
+        ("face.csv", "out.csv", "A score is no .csv file"),
+        pytest.param("long" * 99, "out.score.json", "too long", id="a long name"),
     ],
 )
 def test_a_mistake_gets_one_message_and_changes_nothing(cli, tmp_path, source, output, message):

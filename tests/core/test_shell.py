@@ -1,7 +1,9 @@
+import json
 import os
 import subprocess
 import sys
 from importlib.metadata import version
+from pathlib import Path
 
 import pytest
 
@@ -20,3 +22,9 @@ def test_a_closed_pipe_ends_quietly(arguments, tmp_path):
     done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, **how)
     os.close(writing)
     assert done.stderr == b""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it needs /dev/stdout")
+def test_a_score_can_be_piped(cli):
+    example = Path(__file__).parents[2] / "examples" / "simulated.csv"
+    assert json.loads(cli("score", example, "-o", "/dev/stdout").stdout)["recording"] == "simulated"

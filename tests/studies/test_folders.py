@@ -83,6 +83,15 @@ def test_equal_names_are_told_apart(tmp_path):
         assert names(tmp_path / "day2") == {"a": "a.csv", "b.csv": "b.csv", "b.mp4": "b.mp4"}
 
 
+def test_linked_folders_are_walked_once(tmp_path):
+    clip(tmp_path / "in/own/a.csv")
+    clip(tmp_path / "disk/b.csv")
+    links = {"far": "disk", "far_again": "disk", "alias": "in/own", "own/loop": "in", "up": "."}
+    for name, target in links.items():
+        (tmp_path / "in" / name).symlink_to(tmp_path / target)
+    assert list(names(tmp_path / "in")) == ["far/b", "own/a"]
+
+
 def test_a_later_folder_does_not_replace_an_equal_name(tmp_path):
     facialscore.score(clip(tmp_path / "day1/a.csv"), f"{tmp_path}/out/")
     before = contents(tmp_path / "out")
@@ -127,6 +136,24 @@ def test_a_table_gives_metadata_and_neutrals(tmp_path):
     assert sources == ["estimated", "recording", "given"]
     alone = facialscore.score(tmp_path / "in/own.csv", metadata=table)
     assert (alone.metadata, alone.tiers["mouth"].neutral.source) == ({"subject": "8"}, "given")
+
+
+def test_one_recording_gets_the_neutral_that_its_study_would_give_it(tmp_path):
+    rest, talk, out = clip(tmp_path / "rest.csv"), clip(tmp_path / "talk.csv"), f"{tmp_path}/out/"
+    table = pl.DataFrame({"recording": ["rest", "talk"], "subject": "a", "neutral": ["rest", "NA"]})
+    with pytest.raises(FacialScoreError, match="The neutral of talk is 'rest'"):
+        facialscore.score(talk, out, metadata=table)
+    facialscore.score(rest, out, metadata=table)
+    assert facialscore.score(talk, out, metadata=table).tiers["mouth"].neutral.source == "recording"
+
+
+def test_an_emptied_cell_takes_its_value_away(tmp_path):
+    source, output = clip(tmp_path / "a.csv"), tmp_path / "a.score.json"
+    table = pd.DataFrame({"recording": ["a", "b"], "subject": [4, None], "age": 31, "dose": 1e-5})
+    first = facialscore.score(source, output, metadata=table)
+    assert first.metadata == {"subject": "4", "age": 31, "dose": 1e-5}
+    second = facialscore.score(source, output, metadata=table.assign(age=None).drop(columns="dose"))
+    assert second.metadata == {"subject": "4", "dose": 1e-5}
 
 
 def test_a_changed_neutral_makes_its_borrowers_stale(tmp_path):

@@ -7,6 +7,7 @@ from attrs import evolve
 import facialscore
 from facialscore import FacialScoreError
 from facialscore.model.pending import pending_path
+from facialscore.pipeline import scores
 
 from .conftest import clip, contents
 
@@ -83,4 +84,41 @@ def test_work_that_cannot_go_on_is_not_replaced(coded, tmp_path, change, message
     before = contents(tmp_path)
     with pytest.raises(FacialScoreError, match=message):
         facialscore.score(*coded)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    ("how", "message"), [({"face": 0}, "another input or face"), ({"fps": 60}, "now lasts")]
+)
+def test_codes_do_not_move_to_another_face_or_clock(coded, tmp_path, how, message):
+    before = contents(tmp_path)
+    with pytest.raises(FacialScoreError, match=message):
+        facialscore.score(*coded, **how)
+    assert contents(tmp_path) == before
+
+
+def test_coding_during_the_run_is_carried_over(tmp_path, monkeypatch):
+    facialscore.score(source := clip(tmp_path / "a.csv"), output := tmp_path / "a.score.json")
+    rows = pl.DataFrame({"tier": "late", "begin": [8.0], "end": 9.0, "label": "grin"})
+    score_track = scores.score_track
+
+    def coded_meanwhile(*arguments):
+        facialscore.Study.from_tables(rows).scores[0].save(pending_path(output))
+        return score_track(*arguments)
+
+    monkeypatch.setattr(scores, "score_track", coded_meanwhile)
+    assert "late" in facialscore.score(source, output).tiers
+
+
+def test_the_score_that_lends_its_neutral_is_replaced_only_by_its_own_input(tmp_path):
+    facialscore.score(rest := clip(tmp_path / "rest.csv"), lender := tmp_path / "rest.score.json")
+    with pytest.raises(FacialScoreError, match="would replace an input"):
+        facialscore.score(clip(tmp_path / "b.csv", first=0), lender, neutral=lender)
+    assert facialscore.score(rest, lender, neutral=lender).recording == "rest"
+
+
+def test_no_table_replaces_a_score(coded, tmp_path):
+    before = contents(tmp_path)
+    with pytest.raises(FacialScoreError, match="is a score, which would be lost"):
+        facialscore.compare(*coded, segmenters=["lds", "lds:modes=2"])
     assert contents(tmp_path) == before

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import FacialScoreError, warn
-from ..files import SCORE_SUFFIX, StrPath, files_below, recording_name
+from ..files import SCORE_SUFFIX, TRACK_SUFFIX, StrPath, files_below, path_of, recording_name
 from ..pipeline.recipe import Recipe
 
 _TABLES = (".csv", ".tsv", ".npy", ".npz", ".parquet")
@@ -25,24 +25,36 @@ def find_inputs(
     sources: Iterable[StrPath], recipe: Recipe, others: list[Path], output: Path | None
 ) -> tuple[list[Input], list[Path]]:
     """The inputs, and the files known to be none, such as the `others`, bar those of `output`."""
-    found: dict[Path, Input] = {}
-    for source in sources:
-        if not isinstance(source, str | os.PathLike):
-            raise FacialScoreError("A list of inputs holds paths. Score arrays one at a time.")
-        if not Path(source).exists():
-            raise FacialScoreError(f"{source} does not exist. Check the path.")
-        folder = Path(source) if Path(source).is_dir() else None
-        for path in files_below(folder) if folder else [Path(source)]:
-            found.setdefault(_whole(path), Input(recording_name(path, folder), path, folder))
-    inputs, known = list(found.values()), {_whole(each) for each in others}
-    strays = {each.path for place, each in found.items() if each.folder and place in known}
-    strays |= {path for _, path, folder in inputs if folder and path.name.endswith(SCORE_SUFFIX)}
-    strays |= _tracks_of_videos(inputs, output and _whole(output))
+    inputs, known = _gather(sources), {_whole(each) for each in others}
+    output = output and _whole(output)
+    strays = _tracks_of_videos(inputs, output) | {
+        path
+        for _, path, folder in inputs
+        if folder and (_whole(path) in known or path.name.endswith(SCORE_SUFFIX))
+    }
+    # Workers tell the other strays, but one must not first take a recording's name from it.
     alike = _colliding([each for each in inputs if each.path not in strays])
     strays |= {each.path for each in alike if each.folder and is_stray(each.path, recipe)}
-    made = {each for each in strays if each.name.endswith((SCORE_SUFFIX, ".track.npz"))}
-    made = {each for each in made if output and _whole(output) in _whole(each).parents}
-    return _distinct([each for each in inputs if each.path not in strays]), sorted(strays - made)
+    foreign = sorted(path for path in strays if not _is_output(path, output))
+    return _distinct([each for each in inputs if each.path not in strays]), foreign
+
+
+def _gather(sources: Iterable[StrPath]) -> list[Input]:
+    """Each file once."""
+    found: dict[Path, Input] = {}
+    for source in sources:
+        if (given := path_of(source)) is None:
+            raise FacialScoreError("A list of inputs holds paths. Score arrays one at a time.")
+        if not given.exists():
+            raise FacialScoreError(f"{source} does not exist. Check the path.")
+        folder = given if given.is_dir() else None
+        for path in files_below(folder) if folder else [given]:
+            found.setdefault(_whole(path), Input(recording_name(path, folder), path, folder))
+    return list(found.values())
+
+
+def _is_output(path: Path, output: Path | None) -> bool:
+    return path.name.endswith((SCORE_SUFFIX, TRACK_SUFFIX)) and output in _whole(path).parents
 
 
 def _whole(path: Path) -> Path:
@@ -57,7 +69,7 @@ def _colliding(inputs: list[Input]) -> list[Input]:
 
 def _tracks_of_videos(inputs: list[Input], output: Path | None) -> set[Path]:
     """Tracks beside their videos, and those that scoring has kept in a subfolder."""
-    tracks = [each for each in inputs if each.folder and each.path.name.endswith(".track.npz")]
+    tracks = [each for each in inputs if each.folder and each.path.name.endswith(TRACK_SUFFIX)]
     if not tracks:
         return set()
     from ..pipeline.videos import is_video
@@ -68,16 +80,13 @@ def _tracks_of_videos(inputs: list[Input], output: Path | None) -> set[Path]:
     folders = {_whole(each.path.parent) for each in videos}
 
     def is_kept(track: Input) -> bool:
-        stem = _whole(track.path).with_name(track.path.name.removesuffix(".track.npz"))
-        if stem in beside or stem.parent in folders:
+        stem = _whole(track.path).with_name(track.path.name.removesuffix(TRACK_SUFFIX))
+        if stem.parent in folders:  # among videos, any other track is a recording of its own
             return stem in beside
-        if (
-            output
-            and track.folder
-            and output in stem.parents
-            and _whole(track.folder) in output.parents
-        ):
+        output_is_subfolder = output and track.folder and _whole(track.folder) in output.parents
+        if output_is_subfolder and _is_output(track.path, output):
             return True
+        # In another run's output, it has a video's name and lies beside its score.
         endings = {"/".join(stem.parts[first:]) for first in range(len(stem.parts))}
         return not names.isdisjoint(endings) and Path(f"{stem}{SCORE_SUFFIX}").exists()
 
@@ -119,7 +128,7 @@ def is_stray(path: Path, recipe: Recipe) -> bool:
     from ..pipeline.videos import is_video
     from ..tracking.storage import is_track_file
 
-    if is_video(path) or is_track_file(path) or path.name.endswith(".track.npz"):
+    if is_video(path) or is_track_file(path) or path.name.endswith(TRACK_SUFFIX):
         return False
     if not (path.is_file() and os.access(path, os.R_OK) and path.stat().st_size):
         return path.suffix.lower() not in _TABLES

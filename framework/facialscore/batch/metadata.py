@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from ..delimited import peek
-from ..errors import FacialScoreError, suggest, warn
+from ..errors import FacialScoreError, some, suggest, warn
 from ..files import check_input
 from ..pipeline.recipe import parse_span
 from .inputs import Input
@@ -16,20 +17,17 @@ from .inputs import Input
 Row = dict[str, Any]
 
 _KNOWN = ("recording", "subject", "neutral")
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d+([eE][-+]?\d\d?)?)?")  # 007 is a code
+# 007 and 2e3 are codes.
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})((\.\d+)?[eE][-+]\d\d?|\.\d+([eE]\d\d?)?)?")
 _MISSING = ("na", "n/a", "#n/a", "nan", "#div/0!", "#value!", "#ref!", "#num!")
 
 
 def read_rows(table: Any) -> list[Row]:
-    """The rows of a CSV file, or of a Polars or pandas frame, without their empty cells."""
+    """The rows of a CSV file, or of a Polars or pandas frame. An empty cell is None."""
     if isinstance(table, Path):
-        lines = _lines(table)
+        lines = _file_lines(table)
     elif hasattr(table, "columns"):
-        rows = table.rows() if hasattr(table, "rows") else table.itertuples(index=False)
-        cells = (
-            ["" if str(cell) in ("None", "<NA>", "nan") else str(cell) for cell in r] for r in rows
-        )
-        lines, table = [list(map(str, table.columns)), *cells], "The table of metadata"
+        lines, table = _frame_lines(table), "The table of metadata"
     else:
         raise FacialScoreError("Metadata is a CSV file, a data frame or a dict. Give one of those.")
     lines = [[cell.strip() for cell in line] for line in lines]
@@ -41,14 +39,21 @@ def read_rows(table: Any) -> list[Row]:
         raise FacialScoreError(f"{table} has two columns {twice[0]!r}. Rename one.")
     rows = []
     for number, line in enumerate(lines[first + 1 :], first + 2):
-        if any(line[len(names) :]):
+        cells = list(zip_longest(names, line, fillvalue=""))
+        if any(cell for _, cell in cells[len(names) :]):
             raise FacialScoreError(f"{table}, row {number}, has more cells than the header has.")
-        pairs = zip(names, line, strict=False)
-        row = {k: v for k, v in pairs if k and v and (k in _KNOWN or v.lower() not in _MISSING)}
-        if row and "recording" not in row:
+        row = {name: _value(name, cell) for name, cell in cells if name}
+        if row["recording"]:
+            rows.append(row)
+        elif any(row.values()):
             raise FacialScoreError(f"{table}, row {number}, names no recording. Fill it in.")
-        rows += [row] if row else []
     return _typed(rows)
+
+
+def _value(column: str, cell: str) -> str | None:
+    """NA may be someone's initials, or a recording's name."""
+    is_missing = cell.lower() in _MISSING and column not in ("recording", "subject")
+    return None if is_missing or not cell else cell
 
 
 def plain_facts(metadata: Mapping[str, object] | None) -> Row:
@@ -62,7 +67,7 @@ def plain_facts(metadata: Mapping[str, object] | None) -> Row:
     return dict(metadata or {})
 
 
-def _lines(path: Path) -> list[list[str]]:
+def _file_lines(path: Path) -> list[list[str]]:
     check_input(path)
     if not (table := peek(path)):
         raise FacialScoreError(f"{path} is not a CSV table. Save it as CSV in UTF-8.")
@@ -72,15 +77,25 @@ def _lines(path: Path) -> list[list[str]]:
     return [[re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", cell) for cell in line] for line in lines]
 
 
+def _frame_lines(frame: Any) -> list[list[str]]:
+    def text(cell: object) -> str:
+        if isinstance(cell, float) and cell.is_integer():  # pandas' whole numbers, beside a gap
+            return str(int(cell))
+        return "" if str(cell) in ("None", "<NA>", "NaT", "nan") else str(cell)
+
+    rows = frame.rows() if hasattr(frame, "rows") else frame.itertuples(index=False)
+    return [list(map(text, line)) for line in (frame.columns, *rows)]
+
+
 def _typed(rows: list[Row]) -> list[Row]:
     """A column of numbers becomes numbers, so that queries can compare them."""
     for name in {name for row in rows for name in row} - set(_KNOWN):
-        holders = [row for row in rows if name in row]
+        holders = [row for row in rows if row[name] is not None]
         words = [row[name] for row in holders if not _NUMBER.fullmatch(row[name])]
         if 0 < len(words) < len(holders) / 3:
             warn(f"The column {name!r} is kept as text, since {words[0][:40]!r} is no number.")
         if not words:
-            kind = float if any("." in row[name] for row in holders) else int
+            kind = int if all(row[name].lstrip("-").isdigit() for row in holders) else float
             for row in holders:
                 row[name] = kind(row[name])
     return rows
@@ -116,21 +131,19 @@ def _plain(text: str) -> str:
     return unicodedata.normalize("NFC", text).replace("\\", "/").removeprefix("./")
 
 
-def describe(rows: list[Row], inputs: list[Input], whole_study: bool = True) -> dict[str, Row]:
-    """Each input's row. A `neutral` that is one of the recordings gets that one's name."""
+def describe(
+    rows: list[Row], inputs: list[Input], whole_study: bool = True
+) -> tuple[dict[str, Row], dict[str, str]]:
+    """Each input's metadata, and where its neutral is. An input is given there by its name."""
     matcher, unmatched = Matcher(inputs), []
     described: dict[str, Row] = {}
     for row in rows:
+        if (neutral := row.get("neutral")) and not parse_span(neutral):
+            row["neutral"] = matcher.find(neutral) or neutral
         if (name := matcher.find(row["recording"])) is None:
             unmatched.append(row["recording"])
-            continue
-        own = described.setdefault(name, {})
-        for key, value in row.items():
-            if key != "recording" and own.setdefault(key, value) != value:
-                raise FacialScoreError(
-                    f"The metadata gives {name} two values of {key}: {own[key]!r} and {value!r}. "
-                    "Keep one row for each recording."
-                )
+        else:
+            _add_row(described.setdefault(name, {}), row, name)
     if not described:
         example = f", such as {unmatched[0]!r}" if unmatched else ""
         raise FacialScoreError(
@@ -139,26 +152,34 @@ def describe(rows: list[Row], inputs: list[Input], whole_study: bool = True) -> 
         )
     if unmatched and whole_study:
         warn(f"The metadata names recordings that are not among the inputs: {some(unmatched)}.")
-    _share_neutrals(described, matcher)
-    return described
+    shared, neutrals = _subjects_neutrals(rows, matcher.names), {}
+    for name, row in described.items():
+        if neutral := row.pop("neutral", None) or shared.get(row.get("subject")):
+            neutrals[name] = neutral
+    return described, neutrals
 
 
-def _share_neutrals(described: dict[str, Row], matcher: Matcher) -> None:
-    """A recording that gives a subject's neutral need be named in only one of their rows."""
+def _add_row(known: Row, row: Row, name: str) -> None:
+    for key in row:
+        if key == "recording":
+            continue
+        if known.get(key) is None:
+            known[key] = row[key]
+        elif row[key] not in (None, known[key]):
+            raise FacialScoreError(
+                f"The metadata gives {name} two values of {key}: {known[key]!r} and {row[key]!r}. "
+                "Keep one row for each recording."
+            )
+
+
+def _subjects_neutrals(rows: list[Row], names: set[str]) -> dict[object, str]:
+    """A recording that gives a subject's neutral need be named in only one of their rows.
+
+    All rows count, so that scoring a part of a study gives what scoring all of it would.
+    """
     named: dict[object, set[str]] = defaultdict(set)
-    for row in described.values():
-        if "neutral" in row:
-            if not parse_span(row["neutral"]):
-                row["neutral"] = matcher.find(row["neutral"]) or row["neutral"]
-            if "subject" in row and (
-                row["neutral"] in matcher.names or not parse_span(row["neutral"])
-            ):
-                named[row["subject"]].add(row["neutral"])
-    for row in described.values():
-        if len(lenders := named[row.get("subject")]) == 1:
-            row.setdefault("neutral", *lenders)
-
-
-def some(things: Iterable[object]) -> str:
-    texts = list(map(str, things))
-    return ", ".join(texts[:3]) + (f" and {len(texts) - 3:,} more" if len(texts) > 3 else "")
+    for row in rows:
+        subject, neutral = row.get("subject"), row.get("neutral")
+        if subject and neutral and (neutral in names or not parse_span(neutral)):
+            named[subject].add(neutral)
+    return {subject: lenders.pop() for subject, lenders in named.items() if len(lenders) == 1}

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ..files import SCORE_SUFFIX
+from ..model.storage import read_scores
 from ..model.study import Study
 from ..model.tables import SCHEMAS
 from .running import Tally
@@ -24,9 +25,7 @@ class ScoredStudy(Study):
     def __getattr__(self, name: str) -> Any:
         if name not in ("headers", "_stacks", "derived") or not self._folder:
             raise AttributeError(name)
-        from ..commands.loading import as_study
-
-        study = as_study([self._folder / f"{each}{SCORE_SUFFIX}" for each in self._names])
+        study = read_scores([self._folder / f"{each}{SCORE_SUFFIX}" for each in self._names])
         super().__init__(study.headers, {what: study.stack(what) for what in SCHEMAS})
         return getattr(self, name)
 

@@ -10,9 +10,8 @@ from typing import Any
 
 from attrs import define, evolve, field
 
-from ..errors import FacialScoreError, warn
+from ..errors import FacialScoreError, some, warn
 from ..terminal import progress
-from .metadata import some
 from .tasks import Outcome, Plan, Task
 from .workers import SCHEDULER_LOST, Crew, cores, local_crew
 
@@ -83,8 +82,7 @@ def _check(tally: Tally, plan: Plan) -> None:
             f"There are no videos, tracks or tables of landmarks or signals{found}. Check the "
             "folder, or name a table's columns with --signals."
         )
-    described = {task.input.name for task in plan.tasks if task.metadata or task.lender}
-    if described and (bare := [name for name in tally.values if name not in described]):
+    if bare := [name for name in tally.values if name in plan.undescribed]:
         warn(f"The metadata says nothing of {some(bare)}.")
 
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..files import SCORE_SUFFIX
+from ..files import SCORE_SUFFIX, TRACK_SUFFIX
 from ..pipeline.earlier import is_current, read_existing
 from ..pipeline.recipe import neutral_of
 from ..pipeline.scores import naming, parts_of, score_one, score_track, wrong_result
-from ..pipeline.tracks import TRACK_SUFFIX, get_track
+from ..pipeline.tracks import get_track
 from ..plugin.kinds import Segmenter
 from .inputs import is_stray
 from .tasks import Outcome, Task

@@ -51,7 +51,7 @@ _PANELS: dict[str, tuple[Callable[..., None], ...]] = {
 }
 for panel, commands in _PANELS.items():
     for command in commands:
-        app.command(rich_help_panel=panel)(command)
+        app.command(command.__name__.replace("_", "-"), rich_help_panel=panel)(command)
 
 
 def _show_version(wanted: bool) -> None:
@@ -73,15 +73,21 @@ def _options(
 def main() -> None:
     # The matrices are small: BLAS threads only cost start-up time and compete with ours.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(100_000)  # few of our objects form cycles
+    gc.set_threshold(500_000)  # few of our objects form cycles
     warnings.simplefilter("default", FacialScoreWarning)
     warnings.simplefilter("ignore", FutureWarning)  # a library's word to us, not to the user
     warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+    if named := [each for each in app.registered_commands if [each.name] == sys.argv[1:2]]:
+        app.registered_commands = named  # Typer would build the parser of every command
     try:
         app(prog_name="facialscore")
     except FacialScoreError as error:
-        say(f"Error: {error}")
-        sys.exit(1)
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"Error: {place}{error.strerror or error}.")
+    except MemoryError:
+        sys.exit("Error: Memory ran out. Give fewer or shorter recordings.")
     finally:
         gc.freeze()  # so that leaving does not look through them all
         try:

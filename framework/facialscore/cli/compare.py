@@ -1,15 +1,15 @@
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
 import facialscore
 
-from . import scoring_options as common
-from .shared import Face, ReaderName, Settings, TrackerName, parse_settings
+from .scoring_options import recipe_options, taking
 
 
+@taking(recipe_options)
 def compare(
     source: Annotated[Path, Argument(help="A video, a table of landmarks or signals, or a track.")],
     output: Annotated[
@@ -24,46 +24,19 @@ def compare(
             help="Default: all. One with options of its own is NAME:OPTION=VALUE,...",
         ),
     ] = None,
-    format: Annotated[str, Option(help="What is printed: table, csv or json.")] = "table",
+    format: Annotated[Literal["table", "csv", "json"], Option(help="What is printed.")] = "table",
     begin: Annotated[
         float | None, Option("--from", metavar="SECONDS", help="Draw the time from here on.")
     ] = None,
     end: Annotated[
         float | None, Option("--to", metavar="SECONDS", help="Draw the time up to here.")
     ] = None,
-    tracker: TrackerName = "mesh",
-    reader: ReaderName = None,
-    settings: Settings = None,
-    fps: common.Fps = None,
-    face: Face = None,
-    layout: common.Layout = None,
-    parts: common.Parts = None,
-    signals: common.Signals = None,
-    neutral: common.Neutral = None,
-    mirrored: common.Mirrored = False,
-    smallest: common.Smallest = None,
+    **choices: Any,
 ) -> None:
     """Run several segmenters on one input, and draw and measure their agreement."""
     from ..queries.results.formats import encoded
 
-    if format not in (formats := ("table", "csv", "json")):
-        raise facialscore.unknown_name("format", format, formats)
     result = facialscore.compare(
-        source,
-        output,
-        segmenters=segmenters or (),
-        begin=begin,
-        end=end,
-        tracker=tracker,
-        reader=reader,
-        options=parse_settings(settings),
-        fps=fps,
-        face=face,
-        layout=layout,
-        parts=parts,
-        signals=signals,
-        neutral=neutral,
-        mirrored=mirrored,
-        smallest=parse_settings(smallest),
+        source, output, segmenters=segmenters or (), begin=begin, end=end, **choices
     )
     sys.stdout.buffer.write(encoded(result.table, format))

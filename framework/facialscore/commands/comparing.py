@@ -12,11 +12,11 @@ from attrs import evolve, frozen
 from ..agreement.measures import boundary_errors, event_f1, frame_kappa, kappa
 from ..arrays import Floats, Ints
 from ..errors import FacialScoreError
-from ..files import StrPath, check_output, recording_name
+from ..files import StrPath, check_output, path_of, recording_name
 from ..model.score import Score
 from ..pipeline.recipe import Recipe, split_names
 from ..pipeline.scores import naming, score_track
-from ..pipeline.tracks import get_track, is_path, with_features
+from ..pipeline.tracks import get_track, with_features
 from ..plugin.kinds import Segmenter
 from ..plugin.options import declared
 from ..plugin.registry import all_of, find
@@ -66,8 +66,8 @@ def compare(
     those of `score`. `output` is a picture, of the time from `begin` to `end`, or a table.
     """
     recipes = _recipes(segmenters, options or {}, Recipe(**choices))
-    first, path = next(iter(recipes.values())), Path(source) if is_path(source) else None
-    inputs, target = [*first.files, *([path] if path else [])], Path(output) if output else None
+    first, path = next(iter(recipes.values())), path_of(source)
+    inputs, target = first.files_with(path), Path(output) if output else None
     if target:
         if target.suffix.lower() not in (*_PICTURES, ".csv", ".json", ".parquet"):
             raise FacialScoreError(f"{target} names no format. End it in .png, .svg, .pdf or .csv.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ..batch.running import run
 from ..batch.tasks import plan
 from ..errors import FacialScoreError
-from ..files import StrPath, check_output
+from ..files import StrPath, check_output, path_of
 from ..pipeline.recipe import Recipe
 from ..plugin.kinds import Segmenter
 from ..plugin.options import declared
@@ -43,7 +43,7 @@ def fit(
             f"{segmenter.name!r} cannot learn from a study. Choose from: {able}."
         )
     sources = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    work = plan(sources, recipe, metadata, None if tracks is None else Path(tracks))
+    work = plan(sources, recipe, metadata, path_of(tracks))
     if output is not None:
         check_output(path := Path(output), work.files)
         if path.is_file() and path.stat().st_size and not is_modes_file(path):

@@ -1,12 +1,11 @@
 """`facialscore.load`: scores from score files, interval files and folders."""
 
 import os
-import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..errors import FacialScoreError
-from ..files import SCORE_SUFFIX, StrPath, check_input, files_below, recording_name
+from ..files import SCORE_SUFFIX, StrPath, check_input, files_below, holds_score, recording_name
 from ..model import pending
 from ..model.score import Score
 from ..model.storage import read_scores
@@ -89,13 +88,7 @@ def _is_score(path: Path, named: bool) -> bool:
     """By its name, so that a damaged one is reported; or else by its first words."""
     if path.name.lower().endswith(SCORE_SUFFIX):
         return True
-    if not _readable(path):
-        return False
-    with path.open("rb") as file:
-        head = file.read(256)
-    return bool(re.search(rb'"format"\s*:\s*"facialscore"', head)) or (
-        named and path.suffix.lower() == ".json"
-    )
+    return _readable(path) and (holds_score(path) or (named and path.suffix.lower() == ".json"))
 
 
 def _readable(path: Path) -> bool:

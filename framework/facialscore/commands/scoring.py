@@ -1,28 +1,22 @@
 """`facialscore.score`: videos, tables and arrays become scores."""
 
 import os
-import re
-import time
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from attrs import evolve
-
-from ..batch.metadata import plain_facts, some
-from ..batch.running import Tally, run
-from ..batch.tasks import plan
-from ..errors import FacialScoreError, warn
-from ..files import SCORE_SUFFIX, StrPath, check_output, recording_name
+from ..batch.metadata import plain_facts
+from ..errors import FacialScoreError
+from ..files import SCORE_SUFFIX, StrPath, check_output, path_of, recording_name
 from ..pipeline.recipe import Names, Recipe
 
 if TYPE_CHECKING:
     from ..analysis.neutral import Reference
+    from ..batch.results import ScoredStudy
     from ..model.score import Score
-    from ..model.study import Study
 
-_SCRATCH = re.compile(r"\.[0-9a-f]{32}\.(json|npz)")
+_REPORTS = (".png", ".svg", ".pdf", ".html", ".csv")
+_NO_SCORES = (*_REPORTS, ".tsv", ".parquet", ".eaf", ".textgrid", ".npz", ".mp4")
 
 
 def score(
@@ -48,7 +42,7 @@ def score(
     jobs: int | None = None,
     scheduler: str | None = None,
     again: bool = False,
-) -> "Score | Study":
+) -> "Score | ScoredStudy":
     """Score a video, a table of landmarks or signals, a track, an array or a data frame.
 
     `options` are those of the plugins, by name. `neutral` is a span of seconds, or another
@@ -74,105 +68,73 @@ def score(
         smallest=smallest,
         model=model,
     )
-    result = score_by(
-        recipe,
-        source,
-        output,
-        metadata=metadata,
-        subject=subject,
-        report=report,
-        jobs=jobs,
-        scheduler=scheduler,
-        again=again,
-    )
-    return _as_study(result, output) if isinstance(result, Tally) else result
-
-
-def score_by(
-    recipe: Recipe,
-    source: Any,
-    output: StrPath | None,
-    *,
-    metadata: Any,
-    subject: str | None,
-    report: StrPath | None,
-    jobs: int | None,
-    scheduler: str | None,
-    again: bool,
-) -> "Score | Tally":
-    """Like `score`, but a study is only counted, which spares the command line heavy imports."""
     recipe.check()
-    target = None if output is None else Path(output)
-    path = Path(source) if isinstance(source, str | os.PathLike) else None
-    whose = {} if subject is None else {"subject": str(subject)}
-    result: Score | Tally
+    path, whose = path_of(source), {} if subject is None else {"subject": str(subject)}
+    result: Score | ScoredStudy
     if isinstance(source, list | tuple) or (path and (path.is_dir() or scheduler)):
-        _check_folder(target)
-        work = plan([path] if path else source, recipe, metadata, target, again)
-        work.tasks[:] = [evolve(task, metadata=task.metadata | whose) for task in work.tasks]
-        _check_report(report, work.files, target)
-        began, result = time.time(), run(work, "score", "Scoring", jobs, scheduler)
-        if target and (others := _tidy(target, result.values, began)):
-            warn(f"{target} also holds scores that this run did not make or keep: {some(others)}.")
+        from ..batch.studies import check_folder, score_study
+        from ..batch.tasks import plan
+
+        check_folder(folder := path_of(output))
+        work = plan([path] if path else source, recipe, metadata, folder, facts=whose, again=again)
+        _check_report(report, work.files, folder)
+        result = score_study(work, folder, jobs, scheduler)
     else:
         from ..pipeline.scores import score_one
 
-        read, name = [*recipe.files, *([path] if path else [])], None
-        folder = (
-            target if target and (target.is_dir() or str(output).endswith(("/", os.sep))) else None
-        )
-        if metadata is not None and not isinstance(metadata, Mapping):
-            if not path:
-                raise FacialScoreError("An array has no name to look up. Give metadata as a dict.")
-            (task,), _, read = plan([path], recipe, metadata, folder, whole_study=False)
-            recipe, metadata = task.recipe, task.metadata
-        if folder and path:
-            name = recording_name(path)
-            target = folder / f"{name}{SCORE_SUFFIX}"
+        (target, name), read = _output_for(path, output), recipe.files_with(path)
+        if metadata is None or isinstance(metadata, Mapping):
+            facts = plain_facts(metadata)
+        else:
+            recipe, facts, read = _look_up(path, recipe, metadata, target)
         _check_report(report, read, target)
-        described = plain_facts(metadata) | whose
-        result = score_one(source, recipe, target, recording=name, metadata=described, again=again)
+        result = score_one(
+            source, recipe, target, recording=name, metadata=facts | whose, again=again
+        )
     if report:
         from .reporting import report as draw
 
-        draw(_as_study(result, output) if isinstance(result, Tally) else result, report)
+        draw(result, report)
     return result
 
 
-def _as_study(tally: Tally, folder: StrPath | None) -> "Study":
-    from ..batch.results import ScoredStudy
+def _output_for(source: Path | None, output: StrPath | None) -> tuple[Path | None, str | None]:
+    """The score's file; and the recording's name, if `output` is a folder and so needs it."""
+    if output is None:
+        return None, None
+    target = Path(output)
+    if source and (target.is_dir() or str(output).endswith(("/", os.sep))):
+        name = recording_name(source)
+        return target / f"{name}{SCORE_SUFFIX}", name
+    if target.suffix.lower() in _NO_SCORES:
+        check_output(target, [source] if source else [])
+        raise FacialScoreError(
+            f"A score is no {target.suffix} file. End {target} in {SCORE_SUFFIX}, and give that to "
+            "`facialscore export` or `report`."
+        )
+    return target, None
 
-    return ScoredStudy(tally, None if folder is None else Path(folder))
 
+def _look_up(
+    source: Path | None, recipe: Recipe, table: Any, output: Path | None
+) -> tuple[Recipe, dict[str, Any], list[Path]]:
+    """One input's row: the recipe with its neutral, its metadata, and the files that are read."""
+    from ..batch.tasks import plan
 
-def _check_folder(folder: Path | None) -> None:
-    if folder and not folder.is_dir() and (folder.exists() or folder.suffix.lower() == ".json"):
-        raise FacialScoreError(f"Several scores need a folder, but {folder} names a file.")
-    if folder:
-        check_output(folder / f"recording{SCORE_SUFFIX}")
+    if not source:
+        raise FacialScoreError("An array has no name to look up. Give metadata as a dict.")
+    work = plan([source], recipe, table, output.parent if output else None, whole_study=False)
+    return work.tasks[0].recipe, work.tasks[0].metadata, work.files
 
 
 def _check_report(report: StrPath | None, inputs: list[Path], output: Path | None) -> None:
     if not report:
         return
     path = Path(report)
-    if path.suffix.lower() not in (".png", ".svg", ".pdf", ".html", ".csv"):
+    if path.suffix.lower() not in _REPORTS:
         raise FacialScoreError(
             f"The name {path} does not say what to draw. End it in .png, .svg, .pdf or .html."
         )
     if output and path.resolve() == output.resolve():
         raise FacialScoreError(f"The report and the score are both {path}. Choose another name.")
     check_output(path, inputs)
-
-
-def _tidy(folder: Path, recordings: Iterable[str], before: float) -> list[str]:
-    """Delete what a killed run had half written, and find the scores of other recordings."""
-    own = {folder / f"{name}{SCORE_SUFFIX}" for name in recordings}
-    others = []
-    for path in (path for place in {each.parent for each in own} for path in place.glob("*")):
-        if path.name.endswith(SCORE_SUFFIX) and path not in own:
-            others.append(path.relative_to(folder).as_posix())
-        with suppress(OSError):
-            if _SCRATCH.fullmatch(path.name) and path.stat().st_mtime < before:
-                path.unlink()
-    return sorted(others)

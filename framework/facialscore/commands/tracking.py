@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..files import StrPath, check_output
-from ..pipeline.videos import files_named, run_tracker
+from ..pipeline.videos import run_tracker
 from ..plugin import registry
 from ..plugin.kinds import Tracker
-from ..plugin.options import check_settings, configure
+from ..plugin.options import check_settings, configure, files_named
 from ..tracking.storage import check_track_name
 from ..tracking.track import Track
 
@@ -28,7 +28,7 @@ def track(
     """
     plugin = registry.find(Tracker, tracker)
     check_settings(options or {}, [plugin])
-    inputs = [Path(video), *files_named(configure(plugin, options or {}))]
+    inputs = [Path(video), *files_named(configure(plugin, options or {})).values()]
     if output is not None:
         check_output(Path(output), inputs)
         check_track_name(Path(output))

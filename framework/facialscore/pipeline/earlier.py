@@ -8,14 +8,15 @@ import polars as pl
 from attrs import evolve
 
 from ..errors import FacialScoreError
-from ..files import check_input
-from ..model.pending import has_pending
+from ..files import check_input, check_output, state_of
+from ..model.pending import has_pending, pending_path
 from ..model.provenance import lineage, origins, recorded
 from ..model.score import Score
 from ..model.storage import read_score
 from ..model.tables import SCHEMAS
 from .recipe import Recipe, digest
 
+_SAME_LENGTH = 0.1  # seconds
 _OF_ONE_SCORING = {"input", "track", "model", "reader", "tracker", "video", "face", "features"}
 
 
@@ -65,30 +66,46 @@ def is_current(score: Score, source: Path, recipe: Recipe, metadata: Mapping[str
     )
 
 
-def earlier_score(output: Path, source: Path | None, in_study: bool = False) -> Score | None:
-    """The score at `output`, if it is of this source. Refuses one that may not be replaced."""
+def last_change(output: Path) -> object:
+    """It differs once anyone has saved the score, or has coded it."""
+    return state_of(output), state_of(pending_path(output))
+
+
+def earlier_score(
+    output: Path, source: Path | None, recipe: Recipe, in_study: bool = False
+) -> Score | None:
+    """The score at `output`, if it is of this source's face. Refuses one that must stay."""
     if (earlier := read_existing(output)) is None:
         return None
     if source:
         check_input(source)
-    made = _unmoved(earlier.provenance)
-    if source and digest(source) in origins(made, "sha256"):
-        return earlier
-    if (added := _added(earlier)) or "sources" in earlier.provenance:
-        raise FacialScoreError(
-            f"{output} holds tiers that were made for another input, or for an earlier state of "
-            f"this one: {', '.join((added or list(earlier.tiers))[:5])}. It is not replaced. "
-            "Choose another output, or move it away."
-        )
+    made, added = _unmoved(earlier.provenance), _added(earlier)
+    holds_work = bool(added) or "sources" in earlier.provenance
     other = Path(recorded(made, "input", "path") or "")
-    if source and (other == source.absolute() or (other.is_file() and other.samefile(source))):
+    same_place = source is not None and other.is_file() and other.samefile(source)
+    # A plain score stays its file's when that changes. Added tiers fit only the same content.
+    same_input = (same_place and not holds_work) or (
+        source is not None and digest(source) in origins(made, "sha256")
+    )
+    if same_input and _face_of(made) == recipe.face:
         return earlier
-    if in_study and other.is_file():
+    if holds_work:
+        raise FacialScoreError(
+            f"{output} holds tiers that were made for another input or face, or for an earlier "
+            f"state of this one: {', '.join((added or list(earlier.tiers))[:5])}. It is not "
+            "replaced. Choose another output, or move it away."
+        )
+    if in_study and not same_input and other.is_file():
         raise FacialScoreError(
             f"{output} is the score of {other}, which has the same name. Choose another output "
             "folder, or score both inputs in one command."
         )
+    check_output(output, recipe.neutral_files)
     return None
+
+
+def _face_of(provenance: dict[str, Any]) -> object:
+    return recipe.get("face") if isinstance(recipe := provenance.get("recipe"), dict) else None
 
 
 def _unmoved(provenance: dict[str, Any]) -> dict[str, Any]:
@@ -118,6 +135,14 @@ def carry_over(earlier: Score, score: Score, output: Path) -> Score:
         raise FacialScoreError(
             f"{output} has a tier {clash[0]!r} of its own, which a tracked one would replace. "
             "Choose another output, and join the two with `facialscore merge --prefix`."
+        )
+    tracked = (tier for tier in earlier.tiers.values() if tier.tracked)
+    lasted = max((tier.end for tier in tracked), default=score.duration)
+    if abs(score.duration - lasted) > _SAME_LENGTH:
+        raise FacialScoreError(
+            f"{output} holds tiers for a recording of {lasted:g} s, which now lasts "
+            f"{score.duration:g} s: {', '.join(added[:5])}. It is not replaced. Give the same "
+            "--fps as before, or choose another output."
         )
     events = earlier.events.filter(pl.col("tier").is_in(added))["event"]
     shift = max(0, len(score.events) - min(events, default=len(score.events)))

@@ -13,7 +13,7 @@ import orjson
 from attrs import frozen
 
 from ..errors import FacialScoreError
-from ..files import StrPath, check_input, writing
+from ..files import StrPath, check_input, state_of, writing
 from ..plugin.kinds import Segmenter
 from ..plugin.options import configure
 from ..plugin.registry import find
@@ -112,12 +112,11 @@ def is_modes_file(path: Path) -> bool:
 
 def read_modes(path: Path) -> StudyModes:
     check_input(path)
-    status = path.stat()
-    return _read(path, status.st_ino, status.st_mtime_ns, status.st_size)
+    return _read(path, state_of(path))
 
 
 @lru_cache(maxsize=1)
-def _read(path: Path, *_state: int) -> StudyModes:
+def _read(path: Path, _state: object) -> StudyModes:
     if not is_modes_file(path):
         raise FacialScoreError(f"{path} holds no modes. Make a model with `facialscore fit`.")
     schema = files("facialscore_schemas") / f"modes-{VERSION[0]}.schema.json"

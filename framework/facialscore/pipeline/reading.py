@@ -1,15 +1,15 @@
 """Hands a file, an array or a data frame to the reader that recognises it."""
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import polars as pl
 from attrs import evolve, field, frozen
 
 from ..errors import FacialScoreError, warn
-from ..files import StrPath, check_input, recording_name
+from ..files import StrPath, check_input, path_of, recording_name
 from ..model.score import Score
 from ..model.study import NO_ROWS, Study
 from ..model.tables import SCHEMAS
@@ -19,9 +19,6 @@ from ..plugin.registry import all_of, find, stamp
 from ..tracking.checks import RATES, find_excess, find_malformation
 from ..tracking.track import Track
 from .recipe import Names, split_names
-
-if TYPE_CHECKING:
-    import polars as pl
 
 
 @frozen
@@ -37,7 +34,7 @@ class ReadingJob:
     face: int | None = None
     signals: tuple[str, ...] = ()
     layout: Path | None = None
-    content: "np.ndarray[Any, Any] | pl.DataFrame | None" = field(default=None, eq=False)
+    content: np.ndarray[Any, Any] | pl.DataFrame | None = field(default=None, eq=False)
 
     @fps.validator
     def _check_fps(self, _: object, fps: float | None) -> None:
@@ -57,8 +54,8 @@ def reading_job(
     layout: StrPath | None = None,
 ) -> ReadingJob:
     """The job for a path, a NumPy array, or a Polars or pandas frame or series."""
-    if isinstance(source, str | os.PathLike):
-        path, content = Path(source), None
+    if path := path_of(source):
+        content = None
         recording = recording or recording_name(path)
     else:
         content = _content(source)
@@ -67,9 +64,7 @@ def reading_job(
     return ReadingJob(path, recording or "recording", fps, face, split_names(signals), own, content)
 
 
-def _content(source: Any) -> "np.ndarray[Any, Any] | pl.DataFrame":
-    import polars as pl
-
+def _content(source: Any) -> np.ndarray[Any, Any] | pl.DataFrame:
     if isinstance(source, np.ndarray):
         return source
     if isinstance(source, pl.LazyFrame):
@@ -85,10 +80,8 @@ def _content(source: Any) -> "np.ndarray[Any, Any] | pl.DataFrame":
     )
 
 
-def _from_pandas(frame: Any) -> "pl.DataFrame":
+def _from_pandas(frame: Any) -> pl.DataFrame:
     """Needs no PyArrow. The index becomes a column, and levels of names are joined."""
-    import polars as pl
-
     if "scorer" in frame.columns.names:  # DeepLabCut's
         frame = frame.droplevel("scorer", axis=1)
     levels = [frame.index.get_level_values(n) for n in range(frame.index.nlevels)]

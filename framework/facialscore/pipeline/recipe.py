@@ -14,10 +14,10 @@ from typing import TYPE_CHECKING, Any
 from attrs import asdict, evolve, field, frozen
 
 from ..errors import FacialScoreError
-from ..files import StrPath, check_input, sha256
+from ..files import StrPath, check_input, sha256, state_of
 from ..plugin.kinds import Plugin, Reader, Segmenter, Tracker
 from ..plugin.options import check_settings, configure
-from ..plugin.registry import all_of, find, installed, stamp
+from ..plugin.registry import all_of, find, stamp
 
 if TYPE_CHECKING:
     from ..analysis.neutral import Reference
@@ -45,7 +45,7 @@ def neutral_of(score: "Score") -> "Score":
     from ..model.study import NO_ROWS
 
     tiers = [evolve(tier, modes=None) for tier in score.tiers.values() if tier.neutral]
-    return Score(score.recording, tiers, **NO_ROWS)
+    return Score(score.recording, tiers, inputs=score.inputs, **NO_ROWS)
 
 
 def as_reference(neutral: Any) -> "Reference":
@@ -113,6 +113,15 @@ class Recipe:
     def files(self) -> list[Path]:
         return [Path(each) for each in (self.layout, self.model) if each]
 
+    @property
+    def neutral_files(self) -> tuple[Path, ...]:
+        """Those of the score that lends its neutral, if one does."""
+        return getattr(self.neutral, "inputs", ())
+
+    def files_with(self, source: Path | None) -> list[Path]:
+        """All that scoring the source reads, which no output may replace."""
+        return [*self.files, source] if source else self.files
+
     def find_segmenter(self) -> Segmenter:
         modes = self.modes
         return find(Segmenter, modes.segmenter if modes else self.segmenter or "lds")
@@ -136,7 +145,7 @@ class Recipe:
 
     def tracker_stamp(self) -> dict[str, object]:
         tracker = find(Tracker, self.tracker)
-        return _stamp(tracker, configure(tracker, self.options))
+        return stamp(tracker, configure(tracker, self.options))
 
     @cached_property
     def provenance(self) -> dict[str, Any]:
@@ -146,13 +155,13 @@ class Recipe:
         if self.neutral is not None and not isinstance(self.neutral, tuple):
             choices["neutral"] = self.neutral.recording
             neutrals = [asdict(tier)["neutral"] for tier in self.neutral.tiers.values()]
-        used = _stamp(segmenter, self.segmenter_options())
+        used = stamp(segmenter, self.segmenter_options())
         decisive = [
             choices | {"options": None, "layout": None, "model": None},
             {name: str(value) for name, value in self.options.items()},
             [digest(path) for path in self.files],
             [_version(), used, self.tracker_stamp(), neutrals],
-            sorted({each[1:] for each in installed().values() if each.plugin.kind == "reader"}),
+            {each.name: stamp(each, configure(each, self.options)) for each in all_of(Reader)},
         ]
         text = json.dumps(decisive, sort_keys=True, default=str)
         return {
@@ -170,20 +179,12 @@ def origin(path: Path) -> dict[str, str]:
 
 def digest(path: Path) -> str:
     """A file's SHA-256, which is worked out once while the file stays as it is."""
-    status = path.stat()
-    return _digest(path.absolute(), status.st_ino, status.st_size, status.st_ctime_ns)
+    return _digest(path.absolute(), state_of(path))
 
 
 @lru_cache(maxsize=8)
-def _digest(path: Path, *_state: int) -> str:
+def _digest(path: Path, _state: object) -> str:
     return sha256(path)
-
-
-def _stamp(plugin: Plugin, options: Any) -> dict[str, object]:
-    """With the hash of each file that an option names, such as a model that may be trained anew."""
-    named = asdict(options, recurse=False).items()
-    files = {name: digest(v) for name, v in named if isinstance(v, Path) and v.is_file()}
-    return stamp(plugin, options) | ({"files": files} if files else {})
 
 
 @cache

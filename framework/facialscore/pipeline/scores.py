@@ -12,15 +12,15 @@ from ..analysis.part import Part
 from ..analysis.scoring import Prepared, prepare, score_parts
 from ..analysis.segmentation import Segmentation
 from ..errors import FacialScoreError
-from ..files import check_output, recording_name
+from ..files import TRACK_SUFFIX, check_output, path_of, recording_name
 from ..model.pending import locked_if_coded
 from ..model.score import Score
 from ..plugin.kinds import Segmenter
 from ..tracking.track import Track
-from .earlier import carry_over, earlier_score
+from .earlier import carry_over, earlier_score, last_change
 from .modes_file import StudyModes
 from .recipe import Recipe
-from .tracks import TRACK_SUFFIX, get_track, is_path, origins
+from .tracks import get_track, origins
 
 
 def score_one(
@@ -36,27 +36,33 @@ def score_one(
 
     A `recording` name is given where the output was named for it, in a study's folder.
     """
-    path, kept = Path(source) if is_path(source) else None, None
-    if output:
-        check_output(output, [*([path] if path else []), *recipe.files])
-        earlier_score(output, path, in_study=recording is not None)  # refuses before the work
-        if output.is_file() or not output.exists():
-            kept = output.with_name(_stem(output) + TRACK_SUFFIX)
-    track, is_video = get_track(source, recipe, kept, again)
-    name = recording or (recording_name(path) if path else "recording")
-    with ThreadPoolExecutor(1) as background:
-        hashed = background.submit(origins, path, track, is_video, kept) if path else None
-        with naming(path):
-            score = score_track(track, name, recipe)
-    score = evolve(score, provenance=score.provenance | (hashed.result() if hashed else {}))
     if not output:
-        return _described(score, metadata or {})
+        return _described(_score_source(source, recipe, recording), metadata)
+    path, in_study = path_of(source), recording is not None
+    check_output(output, recipe.files_with(path))
+    before = last_change(output)
+    earlier = earlier_score(output, path, recipe, in_study)  # refuses before the work
+    is_device = output.exists() and not output.is_file()
+    kept = None if is_device else output.with_name(_stem(output) + TRACK_SUFFIX)
+    score = _score_source(source, recipe, recording, kept, again)
     with locked_if_coded(output):
-        if earlier := earlier_score(output, path):  # anew: someone may have coded it meanwhile
-            score = carry_over(earlier, score, output)
-        score = _described(score, metadata or {})
+        if last_change(output) != before:
+            earlier = earlier_score(output, path, recipe, in_study)
+        score = _described(carry_over(earlier, score, output) if earlier else score, metadata)
         score.save(output)
     return score
+
+
+def _score_source(
+    source: Any, recipe: Recipe, name: str | None, kept: Path | None = None, again: bool = False
+) -> Score:
+    track, is_video = get_track(source, recipe, kept, again)
+    if (path := path_of(source)) is None:
+        return score_track(track, name or "recording", recipe)
+    with ThreadPoolExecutor(1) as background, naming(path):
+        hashed = background.submit(origins, path, track, is_video, kept)
+        score = score_track(track, name or recording_name(path), recipe)
+    return evolve(score, provenance=score.provenance | hashed.result())
 
 
 def _stem(output: Path) -> str:
@@ -64,8 +70,10 @@ def _stem(output: Path) -> str:
     return output.stem.removesuffix(".score")
 
 
-def _described(score: Score, given: Mapping[str, object]) -> Score:
-    metadata = score.metadata | dict(given)
+def _described(score: Score, given: Mapping[str, object] | None) -> Score:
+    """A value of None takes an earlier one away."""
+    merged = score.metadata | dict(given or {})
+    metadata = {name: value for name, value in merged.items() if value is not None}
     if (subject := metadata.get("subject")) is None:
         return evolve(score, metadata=metadata)
     tiers = [evolve(t, subject=str(subject)) if t.tracked else t for t in score.tiers.values()]

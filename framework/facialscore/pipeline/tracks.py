@@ -1,6 +1,5 @@
 """An input becomes a track: it is read, or tracked, or was tracked before."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,7 @@ from attrs import evolve
 
 from ..delimited import peek
 from ..errors import FacialScoreError
-from ..files import check_output, recording_name
+from ..files import TRACK_SUFFIX, check_output, recording_name
 from ..plugin.kinds import Tracker
 from ..plugin.registry import find
 from ..tracking.checks import find_fault
@@ -18,12 +17,6 @@ from ..tracking.track import Track
 from .reading import ReadingJob, choose_reader, read, reading_job
 from .recipe import Recipe, digest, origin
 from .videos import is_video, run_tracker
-
-TRACK_SUFFIX = ".track.npz"
-
-
-def is_path(source: object) -> bool:
-    return isinstance(source, str | os.PathLike)
 
 
 def job_for(source: Any, recipe: Recipe) -> ReadingJob:
@@ -41,7 +34,7 @@ def get_track(
             raise FacialScoreError(f"The track cannot be scored: {fault}.")
         return source, False
     job = job_for(source, recipe)
-    if is_path(source) and is_track_file(job.path):
+    if job.content is None and is_track_file(job.path):
         _refuse_choices(job, recipe, "fps", "face", "signals", "layout")
         return read_track(job.path), False
     if (recipe.reader or not is_video(job.path)) and (reader := choose_reader(job, recipe.reader)):
@@ -51,7 +44,7 @@ def get_track(
                 "Give it straight to query, report, export or merge."
             )
         return content, False
-    if not is_path(source):
+    if job.content is not None:
         raise FacialScoreError(f"No reader knows the columns of {job.path}. Name some in signals.")
     if job.path.suffix.lower() == ".json":
         raise FacialScoreError(f"{job.path} is no video or table. A score needs no scoring.")
@@ -90,11 +83,10 @@ def _track_video(video: Path, recipe: Recipe, keep: Path | None, again: bool) ->
 
 def _tracked(video: Path, recipe: Recipe) -> Track:
     track = run_tracker(video, find(Tracker, recipe.tracker), recipe.options, recipe.face)
-    provenance = track.provenance | {"tracker": recipe.tracker_stamp()}
     if not recipe.fps:
-        return evolve(track, provenance=provenance)
+        return track
     scale = track.fps / recipe.fps  # slow-motion files often state their playback rate
-    provenance |= {"fps": recipe.fps, "time_scale": scale}
+    provenance = track.provenance | {"fps": recipe.fps, "time_scale": scale}
     return evolve(track, times=track.times * scale, provenance=provenance)
 
 

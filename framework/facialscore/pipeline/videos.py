@@ -3,28 +3,23 @@
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import attrs
 
 from ..errors import FacialScoreError
-from ..files import StrPath, sha256
+from ..files import StrPath
 from ..plugin import registry
 from ..plugin.kinds import Tracker
-from ..plugin.options import configure
+from ..plugin.options import configure, files_named
 from ..tracking.checks import find_fault
 from ..tracking.track import Track
+from .recipe import origin
 
 _VIDEO_SUFFIXES = {
     *(".mp4", ".m4v", ".mov", ".qt", ".3gp", ".3g2", ".mkv", ".webm", ".avi", ".wmv", ".asf"),
     *(".mpg", ".mpeg", ".m2v", ".vob", ".mod", ".ts", ".mts", ".m2ts", ".mxf", ".dv", ".flv"),
     *(".ogv", ".y4m", ".h264", ".h265", ".hevc", ".mjpeg"),
 }
-
-
-def files_named(options: Any) -> list[Path]:
-    """What a plugin's options name, such as a model. No output may replace it."""
-    return [value for value in attrs.astuple(options) if isinstance(value, Path)]
 
 
 def is_video(path: StrPath) -> bool:
@@ -47,7 +42,7 @@ def run_tracker(
     options = configure(tracker, settings)
     video = Video(path)
     background = ThreadPoolExecutor(1)
-    digest = background.submit(sha256, path)
+    hashed = background.submit(origin, path)
     background.shutdown(wait=False)
     with tracker.blamed(f"on {path}"):
         result = tracker.load()(TrackingJob(video, face), options)
@@ -59,13 +54,12 @@ def run_tracker(
         )
     if len(result.times) < 2:
         raise FacialScoreError(f"Only one frame of {path} can be read. Give a longer video.")
-    source = {"path": str(path.absolute()), "sha256": digest.result(), "width": video.width}
-    origin = {
+    made = {
         "tracker": registry.stamp(tracker, options),
-        "video": source | {"height": video.height},
+        "video": hashed.result() | {"width": video.width, "height": video.height},
     }
     return attrs.evolve(
         result,
-        provenance=result.provenance | origin | ({} if face is None else {"face": face}),
-        inputs=(path, *files_named(options)),
+        provenance=result.provenance | made | ({} if face is None else {"face": face}),
+        inputs=(path, *files_named(options).values()),
     )

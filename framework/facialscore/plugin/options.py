@@ -3,6 +3,7 @@
 import math
 import types
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import attrs
@@ -33,6 +34,12 @@ def declared(options: type) -> dict[str, "attrs.Attribute[Any]"]:
     return attrs.fields_dict(attrs.resolve_types(options))
 
 
+def files_named(options: Any) -> dict[str, Path]:
+    """The files that a plugin's options name, such as a model, by option."""
+    values = attrs.asdict(options, recurse=False).items()
+    return {name: value for name, value in values if isinstance(value, Path) and value.is_file()}
+
+
 def describe_type(kind: Any) -> str:
     if get_origin(kind) is Literal:
         return " or ".join(map(str, get_args(kind)))
@@ -49,19 +56,22 @@ def _convert(value: object, kind: Any) -> Any:
         return None if unset else _convert(value, get_args(kind)[0])
     if get_origin(kind) is Literal:
         return {str(choice): choice for choice in get_args(kind)}[text]
+    if kind is Path:
+        return Path(text).expanduser()  # not every shell does so after NAME=
     return attrs.converters.to_bool(text) if kind is bool else kind(text)
 
 
 def _checked(name: str, value: object, field: "attrs.Attribute[Any]") -> Any:
     try:
         converted = _convert(value, field.type)
-    except (KeyError, ValueError):
+    except (KeyError, ValueError, RuntimeError):
         raise FacialScoreError(
             f"The option {name} takes {describe_type(field.type)}, not {value!r}."
         ) from None
     least, most = field.metadata.get("least", -math.inf), field.metadata.get("most", math.inf)
     if isinstance(converted, int | float) and not least <= converted <= most:
-        raise FacialScoreError(f"The option {name} lies from {least:g} to {most:g}, not {value}.")
+        limits = f"lies from {least:g} to {most:g}" if most < math.inf else f"is {least:g} or more"
+        raise FacialScoreError(f"The option {name} {limits}, not {value}.")
     return converted
 
 

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterable
 from functools import cache
-from importlib.metadata import EntryPoint, entry_points
+from importlib.metadata import Distribution, EntryPoint, entry_points
 from typing import NamedTuple, TypeVar
 
 import pluggy
 
 from ..errors import unknown_name, warn
+from ..files import sha256
 from .kinds import KINDS, Plugin
-from .options import declared
+from .options import declared, files_named
 
 P = TypeVar("P", bound=Plugin)
 
@@ -41,15 +42,18 @@ def _declarations(entry: EntryPoint) -> list[Plugin]:
     return plugins
 
 
-def _package(entry: EntryPoint) -> tuple[str, str]:
-    return (entry.dist.name, entry.dist.version) if entry.dist else (entry.module, "")
+@cache
+def _package(distribution: Distribution | None) -> tuple[str, str]:
+    """Its name and version. Reading them is slow, and one package has many entry points."""
+    stated = distribution.metadata if distribution else {"Name": "", "Version": ""}
+    return stated["Name"], stated["Version"]
 
 
 @cache
 def installed() -> dict[tuple[str, str], Installed]:
     """Every plugin, by kind and name. Built-ins come first, and a name is given only once."""
     found: dict[tuple[str, str], Installed] = {}
-    entries = [(_package(entry), entry) for entry in entry_points(group="facialscore")]
+    entries = [(_package(entry.dist), entry) for entry in entry_points(group="facialscore")]
     for (package, version), entry in sorted(entries, key=lambda e: e[0][0] != "facialscore"):
         try:
             plugins = _declarations(entry)
@@ -80,8 +84,13 @@ def find(kind: type[P], name: str) -> P:
 
 
 def stamp(plugin: Plugin, options: object) -> dict[str, object]:
-    """What provenance records about one use of a plugin."""
+    """What provenance records about one use of a plugin.
+
+    It has the hash of each file that an option names, such as a model that may be trained anew.
+    """
     _, package, version = installed()[plugin.kind, plugin.name]
     values = {name: getattr(options, name) for name in declared(plugin.options)}
     plain = {k: v if isinstance(v, int | float | None) else str(v) for k, v in values.items()}
-    return {"name": plugin.name, "package": package, "version": version, "options": plain}
+    used = {"name": plugin.name, "package": package, "version": version, "options": plain}
+    files = {name: sha256(path) for name, path in files_named(options).items()}
+    return {**used, "files": files} if files else {**used}

@@ -1,6 +1,5 @@
 """The plugin's two functions: tracking a video, and training a model."""
 
-import hashlib
 from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
@@ -31,11 +30,10 @@ def run(job: TrackingJob, options: AamOptions) -> Track:
             "A box chooses the face for a trained model. Give it with --set model=FILE, and "
             "without --face."
         )
-    origin: dict[str, object]
+    origin: dict[str, object] = {}
     if options.model:
         model = read_model(options.model)
         place = _square(options.box, model, job.video) if options.box else None
-        origin = {"sha256": hashlib.sha256(options.model.read_bytes()).hexdigest()}
     else:
         examples = label(job, options)
         model = learn(examples, Layout.for_size(68))
