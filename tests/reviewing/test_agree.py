@@ -1,4 +1,5 @@
 import json
+import math
 import re
 import shlex
 from pathlib import Path
@@ -112,9 +113,14 @@ def test_mistakes(talk, how, said):
 
 
 def test_recordings_are_paired_by_name():
-    with pytest.warns(FacialScoreWarning, match="only one side has: 2"):
+    with pytest.warns(FacialScoreWarning, match="only one side has: r, t"):
         found = facialscore.agree(coding(A, recordings="rs"), coding(A, recordings="st"))
     assert found.table["a", "f1"].row(-1) == (4, 1)
+    found = facialscore.agree(
+        coding(A, recordings="rs"), coding(A, recordings="st"), all_coded=True
+    )
+    assert found.table["a", "b", "f1"].row(-1) == (8, 8, 0.5)
+    assert list(found.study["t"].tiers) == ["b_facs", "disagreements"]
     with pytest.raises(FacialScoreError, match="No recording is in both"):
         facialscore.agree(coding(A, recordings="rs"), coding(A, recordings="tu"))
 
@@ -138,7 +144,7 @@ def test_the_manuals_examples(talk, serve, cli, monkeypatch):
 
 
 def test_a_clip_that_one_coder_threw_out_is_a_disagreement(talk, serve):
-    for name in "abc":
+    for name in "abcd":
         facialscore.load(talk).save(talk.parent / "clips" / name / talk.name)
     server, code = serve(talk.parent / "clips"), {"begin": 1.0, "end": 2.0, "label": "AU12"}
     for recording in range(3):
@@ -149,4 +155,18 @@ def test_a_clip_that_one_coder_threw_out_is_a_disagreement(talk, serve):
     found = facialscore.agree(talk.parent / "clips")
     assert found.table.select("a", "b", "matched").row(0) == (2, 1, 1)
     assert found.disagreements.select("recording", "label").rows() == [("b/talk", "only_a")]
-    assert "ben has no tier in c/talk" in found.notes[-1]
+    assert "2 of 4 recordings, which a side has not coded: c/talk, d/talk" in found.notes[-1]
+    whole = facialscore.agree(talk.parent / "clips", all_coded=True, fps=1)
+    frames = math.ceil(facialscore.load(talk).duration)
+    anna, ben = ([n < count for n in range(4 * frames)] for count in (3, 1))
+    assert whole.table["a", "b", "kappa"].row(0) == pytest.approx(
+        (3, 1, cohen_kappa_score(anna, ben))
+    )
+
+
+def test_a_coder_beside_an_interval_file_is_not_taken_to_have_seen_every_clip(tmp_path, serve):
+    facialscore.merge([coding(A, "words", "rs")], tmp_path)
+    server, code = serve(tmp_path), {"begin": 1.0, "end": 2.0, "label": "AU12"}
+    for coder, recording in ("anna", 0), ("anna", 1), ("ben", 0):
+        server.edit(add=[code], coder=coder, recording=recording)
+    assert facialscore.agree(tmp_path).table["a", "b"].row(0) == (1, 1)

@@ -18,16 +18,21 @@ _FRAMES_APART = 1e10
 class Clock:
     """Lays the recordings end to end, with room between them, and knows what both sides saw."""
 
-    def __init__(self, a: Side, b: Side, room: float, fps: float | None) -> None:
+    def __init__(self, a: Side, b: Side, room: float, fps: float | None, all_coded: bool) -> None:
         rows = []
+        self.left_out: list[str] = []  # the recordings that one side, or both, never worked on
         for scores in zip(a.study.headers, b.study.headers, strict=True):
             tiers = [tier for score in scores for tier in score.tiers.values()]
             first = min((tier.begin for tier in tiers), default=0)
             last = max(score.duration for score in scores)
-            spans = [(first, last), a.span(scores[0]), b.span(scores[1])]
-            begins, ends = zip(*(span or (first, first) for span in spans), strict=True)
+            seen_a, seen_b = a.span(scores[0], all_coded), b.span(scores[1], all_coded)
+            if seen_a and seen_b:
+                since, until = max(first, seen_a[0], seen_b[0]), min(last, seen_a[1], seen_b[1])
+            else:
+                since = until = first
+                self.left_out.append(scores[0].recording)
             rate = fps or min((tier.fps for tier in tiers if tier.fps), default=_USUAL_FPS)
-            rows.append((first, last, max(begins), max(min(ends), *begins), rate))
+            rows.append((first, last, since, max(since, until), rate))
         first, last, begin, end, self._rates = np.array(rows).T
         self._shifts = np.ceil(np.cumsum(last - first + room + 2) - last)
         whole = pl.DataFrame({"recording": np.arange(len(rows)), "begin": begin, "end": end})

@@ -28,9 +28,13 @@ class Side:
     def name(self) -> str:
         return ",".join(self.tiers)
 
-    @property
+    @cached_property
     def tracked(self) -> bool:
         return set(self.tiers) <= set(_tracked(self.study))
+
+    @cached_property
+    def _from_the_page(self) -> bool:
+        return set(self.tiers) <= set(_coders(self.study))
 
     @cached_property
     def codes(self) -> pl.DataFrame:
@@ -59,19 +63,15 @@ class Side:
         listed = {label for tier in own if tier.name in names for label in tier.labels}
         return listed | set(self.codes.filter(pl.col("tier").is_in(names))["label"].unique())
 
-    def span(self, score: Score) -> tuple[float, float] | None:
-        """When its tiers were observed. A file that states no end was coded to any end."""
+    def span(self, score: Score, all_coded: bool) -> tuple[float, float] | None:
+        """When its tiers were observed, or None if nothing shows that it saw this recording."""
         names = (name for tier in self.tiers for name in tiers_of(tier))  # odd ones were seen too
         tiers = [score.tiers[name] for name in names if name in score.tiers]
-        tracked = any(tier.tracked for tier in score.tiers.values())
-        if not tracked and score.provenance.get("observed") != "stated":
-            return -math.inf, math.inf
-        return (max(t.begin for t in tiers), min(t.end for t in tiers)) if tiers else None
-
-    def uncoded(self, codes: pl.DataFrame) -> set[str]:
-        """The recordings with some of these codes, which this side never worked on."""
-        scores = (self.study.headers[number] for number in codes["recording"].unique())
-        return {score.recording for score in scores if self.span(score) is None}
+        if tiers and score.knows_its_end:
+            return max(tier.begin for tier in tiers), min(tier.end for tier in tiers)
+        own_file = not (score.knows_its_end or self._from_the_page)  # a table names no empty tier
+        seen = tiers or (not self.tracked and (all_coded or own_file))
+        return (-math.inf, math.inf) if seen else None
 
     def _rows(self, what: str) -> pl.DataFrame:
         return self.study.stack(what).numbered().filter(pl.col("tier").is_in(self.tiers))

@@ -6,8 +6,8 @@ from typer import Argument, Option
 
 import facialscore
 
-from ..errors import FacialScoreError
 from .shared import parse_settings, say
+from .times import parse_seconds
 
 
 def agree(
@@ -32,6 +32,10 @@ def agree(
     fps: Annotated[
         float | None, Option(help="The frame rate for kappa. Default: the score's, or else 25.")
     ] = None,
+    all_coded: Annotated[
+        bool,
+        Option("--all-coded", help="Take a recording without codes as viewed, not as left out."),
+    ] = False,
     format: Annotated[Literal["table", "csv", "json"], Option("--format")] = "table",
     output: Annotated[
         Path | None,
@@ -48,22 +52,14 @@ def agree(
         b,
         output,
         tiers=tiers or (),
-        tolerance=_seconds(tolerance),
+        tolerance=parse_seconds(tolerance, "--tolerance"),
         rename={old: str(new) for old, new in parse_settings(rename).items()},
         ignore_labels=ignore_labels,
         fps=fps,
+        all_coded=all_coded,
     )
     sys.stdout.buffer.write(formats.encoded(found.table, format))
     sys.stdout.flush()
     say("\n".join(found.notes))
     if output:
         say(f"Wrote {output}. Disagreements to review: {len(found.disagreements):,}.")
-
-
-def _seconds(text: str) -> float:
-    try:
-        return float(text[:-2]) / 1000 if text.endswith("ms") else float(text.removesuffix("s"))
-    except ValueError:
-        raise FacialScoreError(
-            f"--tolerance takes a time such as 0.5s or 100ms, not {text!r}."
-        ) from None

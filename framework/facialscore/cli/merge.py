@@ -1,4 +1,3 @@
-import re
 from pathlib import Path
 from typing import Annotated
 
@@ -6,8 +5,8 @@ from typer import Option
 
 import facialscore
 
-from ..errors import FacialScoreError
 from .shared import Scores, say_written
+from .times import parse_seconds
 
 
 def merge(
@@ -30,17 +29,12 @@ def merge(
     ] = None,
 ) -> None:
     """Put the tiers of several sources in one score, matching folders by recording name."""
-    listed = len(offset or []) == 1 and len(sources) > 1
-    offsets = [_seconds(each) for each in (_split(offset) if listed else offset or [])]
+    listed = len(offset or []) == 1 and len(sources) > 1  # else a comma may be a decimal one
+    texts = _split(offset) if listed else offset or []
+    offsets = [parse_seconds(each or "0", "--offset") for each in texts]
     facialscore.merge(sources, output, prefixes=_split(prefix), offsets=offsets)
     say_written(output)
 
 
 def _split(values: list[str] | None) -> list[str]:
     return [each.strip() for value in values or [] for each in value.split(",")]
-
-
-def _seconds(text: str) -> float:
-    if found := re.fullmatch(r"([-+]?(?:\d+\.?\d*|\.\d+)) *(m?s)?", text.strip() or "0"):
-        return float(found[1]) / (1000 if found[2] == "ms" else 1)
-    raise FacialScoreError(f"--offset takes a time such as 1.5s or -40ms, not {text!r}.")

@@ -1,6 +1,6 @@
 """`facialscore.agree`: how far two coders agree, or a coder and the machine."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,14 +14,17 @@ from ..errors import FacialScoreError, unknown_name, warn
 from ..files import StrPath
 from ..model.combining import Source, combine
 from ..model.score import Score
-from ..model.study import Study
-from ..model.tables import INTERVALS, conform
+from ..model.stack import Stack
+from ..model.study import NO_ROWS, Study
+from ..model.tables import INTERVALS, SCHEMAS, conform
 from ..model.tiers import Tier
 from ..queries.results import formats
 from ..queries.results.tiers import save_scores
 from .loading import Scores, as_study
 
 TIER = "disagreements"
+_MOST_LISTED = 30
+_IF_ALL_CODED = "If they were viewed, and nothing was found, give --all-coded."
 
 
 @frozen(eq=False, repr=False)
@@ -37,20 +40,25 @@ class Agreement:
     @cached_property
     def study(self) -> Study:
         """A's scores with the tier `disagreements`, and B's tiers as `b_NAME` if A lacks them."""
-        rows = conform(self.disagreements.with_columns(tier=pl.lit(TIER)), INTERVALS)
-        own = rows.partition_by("recording", as_dict=True, include_key=False)
-        scores = []
-        for a, b in zip(self._a, self._b.study, strict=True):
-            score = _beside(a, b, self._b.tiers) if self._b.tiers else a
-            if TIER in score.tiers:
-                score = _only(score, set(score.tiers) - {TIER})
-            begin = min((tier.begin for tier in score.tiers.values()), default=0)
-            tiers = score.tiers | {TIER: Tier(TIER, begin, score.duration)}
-            tables = [score.intervals, own.get((score.recording,), rows.drop("recording").clear())]
-            scores.append(
-                evolve(score, tiers=tiers, intervals=pl.concat(tables, how="diagonal_relaxed"))
-            )
-        return Study(scores)
+        a, b = self._a, self._b.study.renamed(self._a.recordings)
+        sources = [Source(_only(a, lambda name: name != TIER), 1)]
+        if self._b.tiers:
+            copied = _only(b, lambda name: name in self._b.tiers, curves={}, metadata={})
+            sources.append(Source(copied, 2, "b"))
+        both = combine(sources)
+        headers = [
+            evolve(
+                each,
+                tiers=each.tiers | {TIER: Tier(TIER, each.begin, each.duration)},
+                provenance=(other if other.curves and not own.curves else own).provenance,
+                **NO_ROWS,
+            )  # the provenance is that of the side which knows the video
+            for each, own, other in zip(both.headers, a.headers, b.headers, strict=True)
+        ]
+        found = conform(self.disagreements.with_columns(tier=pl.lit(TIER)), INTERVALS)
+        rows = pl.concat([both.intervals, found], how="diagonal_relaxed")
+        stacks = {what: both.stack(what) for what in SCHEMAS}
+        return Study(headers, stacks | {"intervals": Stack.grouped(rows, a.recordings, INTERVALS)})
 
     def save(self, path: StrPath) -> None:
         """Write the scores of `study`, to a score file or a folder."""
@@ -70,17 +78,19 @@ def agree(
     rename: Mapping[str, str] | None = None,
     ignore_labels: bool = False,
     fps: float | None = None,
+    all_coded: bool = False,
 ) -> Agreement:
     """Compare two codings, or without `b` two that are in one score.
 
     `tiers` are pairs such as "anna=ben". `tolerance` is in seconds. `rename` maps labels, as in
     {"raise": "AU1+AU2"}. `output` is a score file or a folder, for the disagreements as a tier.
+    With `all_coded`, a recording without a coder's codes is one in which they found nothing.
     """
     if not 0 <= tolerance < 1e6:
         raise FacialScoreError(f"--tolerance takes a time from 0 up, not {tolerance:g}.")
     if fps is not None and not 0 < fps <= 10_000:
         raise FacialScoreError(f"--fps takes a rate above 0 and up to 10,000, not {fps:g}.")
-    first, second = _studies(a, b)
+    first, second = _studies(a, b, all_coded)
     texts = [tiers] if isinstance(tiers, str) else tiers
     pairs = [named_sides(first, second, text) for text in texts] or usual_sides(first, second)
     renaming = _renaming(rename or {}, [side for pair in pairs for side in pair])
@@ -89,7 +99,7 @@ def agree(
     notes = [f"Events match if both ends are within {tolerance:g} s. Times are seconds."]
     for pair in pairs:
         (left, right), names, shared = _terms(pair, renaming, ignore_labels, notes)
-        clock = Clock(left, right, tolerance, fps)
+        clock = Clock(left, right, tolerance, fps, all_coded)
         pooled = len(left.tiers) + len(right.tiers) > 2
         codes = [prepared(side, clock, names, pooled) for side in (left, right)]
         if shared is not None:
@@ -99,12 +109,11 @@ def agree(
         name = left.name if left.name == right.name else f"{left.name}={right.name}"
         if unseen := sum(len(each) - len(clock.seen(each)) for each in codes):
             notes.append(f"{name}: left out {unseen:,} in time that one side did not observe.")
-        for side, others_codes in zip((left, right), codes[::-1], strict=True):
-            if uncoded := side.uncoded(others_codes):
-                notes.append(
-                    f"{side.name} has no tier in {_listed(uncoded)}, which counts as not observed. "
-                    "If they saw those and found nothing, these figures are too high."
-                )
+        if clock.left_out:
+            notes.append(
+                f"{name}: left out {len(clock.left_out):,} of {len(first):,} recordings, which a "
+                f"side has not coded: {_listed(clock.left_out)}. {_IF_ALL_CODED}"
+            )
         measured, found = compare(codes[0], codes[1], clock, tolerance)
         rows += [{"tiers": name} | row for row in measured[-1 if ignore_labels else 0 :]]
         disputes.append(found.with_columns(why=pl.format("{} in {}", "code", pl.lit(name))))
@@ -125,22 +134,30 @@ def agree(
     return agreement
 
 
-def _studies(a: Scores, b: Scores | None) -> tuple[Study, Study]:
-    """The recordings that both have, in one order. Two single ones pair by any names."""
+def _studies(a: Scores, b: Scores | None, all_coded: bool) -> tuple[Study, Study]:
+    """The same recordings of both, in one order. Two single ones pair by any names."""
     first = as_study(a)
     second = first if b is None or b is a or b == a else as_study(b)
     if first is second or len(first) == len(second) == 1:
         return first, second
-    places = {name: number for number, name in enumerate(second.recordings)}
-    shared = {n: places[name] for n, name in enumerate(first.recordings) if name in places}
-    if not shared:
+    names = [name for name in first.recordings if name in second.numbers]
+    if not names:
         raise FacialScoreError(
             f"No recording is in both: A has {first.recordings[0]!r} and B "
             f"{second.recordings[0]!r}, for instance. Give them the same names."
         )
-    if alone := len(first) + len(second) - 2 * len(shared):
-        warn(f"Left out the recordings that only one side has: {alone:,}.")
-    return first.only(list(shared)), second.only(list(shared.values()))
+    if all_coded:
+        names = list(first.numbers | second.numbers)
+    elif alone := first.numbers.keys() ^ second.numbers.keys():
+        warn(f"Left out the recordings that only one side has: {_listed(alone)}. {_IF_ALL_CODED}")
+    return _picked(first, names), _picked(second, names)
+
+
+def _picked(study: Study, names: list[str]) -> Study:
+    """These recordings, with an empty score for each that the study lacks."""
+    if lacking := [Score(name, {}, **NO_ROWS) for name in names if name not in study.numbers]:
+        study = Study.joined([study, Study(lacking)])
+    return study.only([study.numbers[name] for name in names])
 
 
 def _renaming(rename: Mapping[str, str], sides: list[Side]) -> Renaming:
@@ -172,23 +189,19 @@ def _terms(
 
 def _listed(names: Iterable[str]) -> str:
     shown = [name if name.isprintable() else repr(name) for name in sorted(names)]
-    return ", ".join(shown[:30]) + f" and {len(shown) - 30:,} more" * (len(shown) > 30)
+    more = f" and {len(shown) - _MOST_LISTED:,} more" if len(shown) > _MOST_LISTED else ""
+    return ", ".join(shown[:_MOST_LISTED]) + more
 
 
-def _only(score: Score, names: Iterable[str]) -> Score:
-    kept = set(names)
-    wanted = pl.col("tier").is_in(kept)
-    return evolve(
-        score,
-        tiers=[tier for tier in score.tiers.values() if tier.name in kept],
-        intervals=score.intervals.filter(wanted),
-        events=score.events.filter(wanted),
-        mode_runs=score.mode_runs.filter(wanted),
-    )
-
-
-def _beside(a: Score, b: Score, tiers: Iterable[str]) -> Score:
-    """The provenance stays that of the side which knows the video."""
-    copied = evolve(_only(b, tiers), curves={}, metadata={})
-    both = combine(a.recording, [Source(a, 1), Source(copied, 2, "b")])
-    return evolve(both, provenance=(b if b.curves and not a.curves else a).provenance)
+def _only(study: Study, wanted: Callable[[str], bool], **changes: Any) -> Study:
+    """Some of a study's tiers, with `changes` to each of its headers."""
+    headers = [
+        evolve(each, tiers=[t for t in each.tiers.values() if wanted(t.name)], **NO_ROWS, **changes)
+        for each in study.headers
+    ]
+    kept = pl.col("tier").is_in({name for each in headers for name in each.tiers})
+    stacks = {
+        what: Stack.grouped(getattr(study, what).filter(kept), study.recordings, schema)
+        for what, schema in SCHEMAS.items()
+    }
+    return Study(headers, stacks)

@@ -1,8 +1,8 @@
 """`facialscore.merge`: the tiers of several sources in one score."""
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import repeat
 from pathlib import Path
 
 from attrs import evolve
@@ -12,7 +12,7 @@ from ..files import SCORE_SUFFIX, StrPath
 from ..model.combining import Source, combine
 from ..model.score import Score
 from ..model.storage import write_scores
-from ..model.study import Study
+from ..model.study import NO_ROWS, Study
 from .exporting import export, files_for
 from .loading import as_study
 
@@ -46,15 +46,13 @@ def merge(
     if not all(math.isfinite(offset) and abs(offset) < 1e8 for offset in offsets):
         raise FacialScoreError("An offset is a number of seconds, such as -1.5.")
     studies = [as_study(source) for source in sources]
-    single = all(len(study) == 1 for study in studies) and not any(map(_is_folder, sources))
-    groups: dict[str, list[Source]] = {}
-    for number, study in enumerate(studies):
-        prefix, offset = prefixes[number] if prefixes else "", offsets[number] if offsets else 0.0
-        for score in study:
-            name = studies[0].recordings[0] if single else score.recording
-            groups.setdefault(name, []).append(Source(score, number + 1, prefix, offset))
-    groups = groups if single else _matched(groups, studies, sources)
-    merged = Study([combine(name, group) for name, group in groups.items()])
+    if all(len(study) == 1 for study in studies) and not any(map(_is_folder, sources)):
+        studies = [study.renamed(studies[0].recordings) for study in studies]
+    _check_matches(studies, sources)
+    places = zip(studies, prefixes or repeat(""), offsets or repeat(0.0), strict=False)
+    merged = combine(
+        [Source(study, n, prefix, offset) for n, (study, prefix, offset) in enumerate(places, 1)]
+    )
     inputs = tuple(path for study in studies for path in study.inputs)
     if output is not None:
         _save(merged, Path(output), inputs)
@@ -65,15 +63,12 @@ def _is_folder(source: Given) -> bool:
     return not isinstance(source, Score | Study) and Path(source).is_dir()
 
 
-def _matched(
-    groups: dict[str, list[Source]], studies: list[Study], sources: Sequence[Given]
-) -> dict[str, list[Source]]:
+def _check_matches(studies: list[Study], sources: Sequence[Given]) -> None:
     """The first source says which recordings there are."""
     names = studies[0].recordings
-    found = Counter(source.number for name in names for source in groups[name])
     for number, (study, source) in enumerate(zip(studies, sources, strict=True), 1):
         title = f"source {number}" if isinstance(source, Score | Study) else source
-        if not found[number]:
+        if study.numbers.keys().isdisjoint(names):
             example = study.recordings[0] if len(study) else ""
             raise FacialScoreError(
                 f"No recording of {title}, such as {example!r}, is in the first source. "
@@ -83,7 +78,6 @@ def _matched(
             warn(f"{title} lacks {_some(lacking)}, which get none of its tiers.")
         if spare := sorted(set(study.recordings) - set(names)):
             warn(f"{title} has {_some(spare)} that the first source lacks. They are left out.")
-    return {name: groups[name] for name in names}
 
 
 def _some(names: list[str]) -> str:
@@ -93,10 +87,9 @@ def _some(names: list[str]) -> str:
 
 def _save(merged: Study, output: Path, inputs: tuple[Path, ...]) -> None:
     """Score files, or any format that `export` writes. No source is replaced, not even a score."""
-    first, *others = merged
-    guarded = Study([evolve(first, inputs=inputs), *others])
+    first, *others = merged.headers
+    guarded = merged.with_headers([evolve(first, inputs=inputs, **NO_ROWS), *others])
     if output.suffix.lower() != ".json" and output.suffix and not output.is_dir():
         export(guarded, output)
-        return
-    files = files_for(guarded, output, SCORE_SUFFIX)
-    write_scores([(score, path) for score, (_, path) in zip(merged, files, strict=True)])
+    else:
+        write_scores(files_for(guarded, output, SCORE_SUFFIX))

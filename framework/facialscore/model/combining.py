@@ -1,67 +1,93 @@
-"""Several scores of one recording, made one."""
+"""Several sources of the same recordings, made one."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import polars as pl
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from ..errors import FacialScoreError, warn
 from .curves import Curve
 from .score import Score
+from .stack import Stack
+from .study import NO_ROWS, Study
 from .tables import SCHEMAS, TIMES
-from .tiers import Tier
+from .tiers import Tier, microseconds
 
 
 @frozen
 class Source:
-    """A score, its place among the sources from 1, its tiers' prefix and its offset in seconds."""
+    """Scores, their place among the sources from 1, their tiers' prefix and their offset."""
 
-    score: Score
+    study: Study
     number: int
     prefix: str = ""
-    offset: float = 0.0
+    offset: float = field(default=0.0, converter=microseconds)
 
     @property
     def lead(self) -> str:
         return f"{self.prefix.removesuffix('_')}_" if self.prefix else ""
 
-    @property
-    def shift(self) -> float:
-        return round(self.offset, 6)
+
+Parts = Sequence[tuple[Source, Score]]  # one recording's header in each source that has it
 
 
-def combine(recording: str, sources: Sequence[Source]) -> Score:
-    tiers = _tiers(recording, sources)
+def combine(sources: Sequence[Source]) -> Study:
+    """The first source's recordings, with the tiers of their namesakes in the others."""
+    names = sources[0].study.recordings
+    headers = [_header(name, sources) for name in names]
     tables: dict[str, list[pl.DataFrame]] = {what: [] for what in SCHEMAS}
-    first_event = 0
+    free_events = dict.fromkeys(names, 0)
     for source in sources:
-        for what in SCHEMAS:
-            tables[what].append(_moved(getattr(source.score, what), source, first_event))
-        last = source.score.events["event"].max()
-        first_event += last + 1 if isinstance(last, int) else 0
-    stacked: dict[str, Any] = {
-        what: pl.concat(each, how="diagonal_relaxed") for what, each in tables.items()
+        moved = {what: _moved(what, source, free_events) for what in SCHEMAS}
+        free_events |= moved["events"].group_by("recording").agg(pl.max("event") + 1).rows()
+        for what, table in moved.items():
+            tables[what].append(table)
+    stacks = {
+        what: Stack.grouped(pl.concat(tables[what], how="diagonal_relaxed"), names, schema)
+        for what, schema in SCHEMAS.items()
     }
+    return Study(headers, stacks)
+
+
+def _moved(what: str, source: Source, free_events: dict[str, int]) -> pl.DataFrame:
+    """A source's table, with its events numbered on from each recording's first free number."""
+    table = getattr(source.study, what).filter(pl.col("recording").is_in(list(free_events)))
+    times = [name for name in TIMES if table.schema.get(name) == pl.Float64]
+    changes = [
+        (source.lead + pl.col("tier")).alias("tier"),
+        (pl.col(times) + source.offset).round(6),
+    ]
+    if "event" in SCHEMAS[what]:
+        first = pl.col("recording").replace_strict(free_events, return_dtype=pl.Int64)
+        changes.append(pl.col("event") + first)
+    return table.with_columns(changes)
+
+
+def _header(recording: str, sources: Sequence[Source]) -> Score:
+    parts = [
+        (source, source.study.headers[source.study.numbers[recording]])
+        for source in sources
+        if recording in source.study.numbers
+    ]
     return Score(
         recording,
-        tiers,
-        **stacked,
-        curves={name: curve for source in sources for name, curve in _curves(source).items()},
-        metadata=_metadata(recording, sources),
-        provenance=_provenance(sources),
-        inputs=tuple(path for source in sources for path in source.score.inputs),
+        _tiers(recording, parts),
+        **NO_ROWS,
+        curves={name: curve for part in parts for name, curve in _curves(*part).items()},
+        metadata=_metadata(recording, parts),
+        provenance=_provenance(parts),
+        inputs=tuple(path for _, score in parts for path in score.inputs),
     )
 
 
-def _tiers(recording: str, sources: Sequence[Source]) -> dict[str, Tier]:
+def _tiers(recording: str, parts: Parts) -> dict[str, Tier]:
     """An imported file that does not say when its recording ends is observed to the common end."""
-    last = max(source.score.duration + source.shift for source in sources)
+    last = max(score.duration + source.offset for source, score in parts)
     tiers: dict[str, Tier] = {}
     owners: dict[str, int] = {}
-    for source in sources:
-        score, shift = source.score, source.shift
-        stated = _states_its_span(score)
+    for source, score in parts:
+        knows_its_end = score.knows_its_end
         for tier in score.tiers.values():
             name = source.lead + tier.name
             if owners.setdefault(name, source.number) != source.number:
@@ -73,45 +99,32 @@ def _tiers(recording: str, sources: Sequence[Source]) -> dict[str, Tier]:
             tiers[name] = evolve(
                 tier,
                 name=name,
-                begin=tier.begin + shift,
-                end=tier.end + shift if stated else last,
-                offset=round(tier.offset + shift, 6),
+                begin=tier.begin + source.offset,
+                end=tier.end + source.offset if knows_its_end else last,
+                offset=microseconds(tier.offset + source.offset),
                 subject=None if subject is None else str(subject),
             )
     return tiers
 
 
-def _states_its_span(score: Score) -> bool:
-    tracked = any(tier.tracked for tier in score.tiers.values())
-    return tracked or score.provenance.get("observed") == "stated"
-
-
-def _moved(table: pl.DataFrame, source: Source, first_event: int) -> pl.DataFrame:
-    times = [name for name in TIMES if table.schema.get(name) == pl.Float64]
-    table = table.with_columns(
-        (source.lead + pl.col("tier")).alias("tier"), pl.col(times) + source.shift
-    )
-    return table.with_columns(pl.col("event") + first_event) if "event" in table else table
-
-
-def _curves(source: Source) -> dict[str, Curve]:
-    curves = source.score.curves
-    clocks = {
-        c.clock: evolve(c.clock, origin=c.clock.origin + source.shift) for c in curves.values()
+def _curves(source: Source, score: Score) -> dict[str, Curve]:
+    clocks = {curve.clock for curve in score.curves.values()}
+    moved = {clock: evolve(clock, origin=clock.origin + source.offset) for clock in clocks}
+    return {
+        source.lead + name: Curve(curve.unit, moved[curve.clock], curve.samples)
+        for name, curve in score.curves.items()
     }
-    return {source.lead + name: evolve(c, clock=clocks[c.clock]) for name, c in curves.items()}
 
 
-def _metadata(recording: str, sources: Sequence[Source]) -> dict[str, Any]:
+def _metadata(recording: str, parts: Parts) -> dict[str, Any]:
     """What the sources agree on keeps its name. What they do not takes their prefixes."""
     merged: dict[str, Any] = {}
-    for key in dict.fromkeys(key for source in sources for key in source.score.metadata):
-        holders = [source for source in sources if key in source.score.metadata]
-        values = [source.score.metadata[key] for source in holders]
-        if all(value == values[0] for value in values):
-            merged[key] = values[0]
+    for key in dict.fromkeys(key for _, score in parts for key in score.metadata):
+        held = [(source, score.metadata[key]) for source, score in parts if key in score.metadata]
+        if all(value == held[0][1] for _, value in held):
+            merged[key] = held[0][1]
             continue
-        for source, value in zip(holders, values, strict=True):
+        for source, value in held:
             name = source.lead + key
             if merged.setdefault(name, value) != value:
                 merged[f"{name}_{source.number}"] = value
@@ -122,22 +135,19 @@ def _metadata(recording: str, sources: Sequence[Source]) -> dict[str, Any]:
     return merged
 
 
-def _provenance(sources: Sequence[Source]) -> dict[str, Any]:
-    """`media` lists every source's recordings, each with the score's time at which it starts."""
+def _provenance(parts: Parts) -> dict[str, Any]:
     media: dict[str, float] = {}
-    for source in sources:
-        provenance = source.score.provenance
-        video = provenance.get("video") or {}
-        for each in provenance.get("media") or ([video] if video.get("path") else []):
-            media.setdefault(each["path"], round(each.get("offset", 0) + source.shift, 6))
+    for source, score in parts:
+        for path, start in score.media.items():
+            media.setdefault(path, microseconds(start + source.offset))
     merged: dict[str, Any] = {
         "sources": [
-            {"recording": s.score.recording, "prefix": s.prefix, "offset": s.shift}
-            | {"provenance": s.score.provenance}
-            for s in sources
+            {"recording": score.recording, "prefix": source.prefix, "offset": source.offset}
+            | {"provenance": score.provenance}
+            for source, score in parts
         ]
     }
-    if any(_states_its_span(source.score) for source in sources):
+    if any(score.knows_its_end for _, score in parts):
         merged["observed"] = "stated"
     if media:
         merged["media"] = [{"path": path, "offset": offset} for path, offset in media.items()]

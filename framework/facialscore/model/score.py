@@ -52,8 +52,25 @@ class Score(Queryable):
     inputs: tuple[Path, ...] = ()  # the files it was made from, which no output may replace
 
     @property
+    def begin(self) -> float:
+        return min((tier.begin for tier in self.tiers.values()), default=0.0)
+
+    @property
     def duration(self) -> float:
         return max((tier.end for tier in self.tiers.values()), default=0.0)
+
+    @property
+    def knows_its_end(self) -> bool:
+        """False for a file that just stops at its last annotation."""
+        tracked = any(tier.tracked for tier in self.tiers.values())
+        return tracked or self.provenance.get("observed") == "stated"
+
+    @property
+    def media(self) -> dict[str, float]:
+        """The path of each linked video or sound, and the score's time at which it starts."""
+        video = self.provenance.get("video") or {}
+        listed = self.provenance.get("media") or ([video] if video.get("path") else [])
+        return {each["path"]: each.get("offset", 0) for each in listed}
 
     def save(self, path: StrPath) -> None:
         from .storage import write_scores

@@ -91,7 +91,10 @@ class Study(Queryable):
 
     def renamed(self, names: Sequence[str]) -> "Study":
         pairs = zip(self.headers, names, strict=True)
-        headers = [evolve(header, recording=name, **NO_ROWS) for header, name in pairs]
+        return self.with_headers(evolve(each, recording=name, **NO_ROWS) for each, name in pairs)
+
+    def with_headers(self, headers: Iterable[Score]) -> "Study":
+        """The same tables under other headers."""
         return Study(headers, {what: self.stack(what) for what in SCHEMAS})
 
     def stack(self, what: str) -> Stack:
@@ -108,6 +111,11 @@ class Study(Queryable):
     @property
     def recordings(self) -> list[str]:
         return [header.recording for header in self.headers]
+
+    @cached_property
+    def numbers(self) -> dict[str, int]:
+        """Each recording's place in `headers`, by its name."""
+        return {name: number for number, name in enumerate(self.recordings)}
 
     @cached_property
     def intervals(self) -> pl.DataFrame:
@@ -144,9 +152,9 @@ class Study(Queryable):
         return stack.table.select(names, pl.exclude("recording"))
 
     def __getitem__(self, recording: str) -> Score:
-        if recording not in self.recordings:
+        if recording not in self.numbers:
             raise unknown_name("recording", recording, self.recordings)
-        return self.scores[self.recordings.index(recording)]
+        return self.scores[self.numbers[recording]]
 
     def __iter__(self) -> Iterator[Score]:
         return iter(self.scores)

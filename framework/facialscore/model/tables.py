@@ -3,6 +3,7 @@
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 PHASES = ("rest", "onset", "apex", "offset", "shift", "unknown")
@@ -42,6 +43,7 @@ MODE_RUNS = pl.Schema(_SPAN | {"mode": pl.Int64} | _statuses("begin", "end"))
 
 SCHEMAS = {"intervals": INTERVALS, "events": EVENTS, "mode_runs": MODE_RUNS}
 TIMES = ("begin", "end", "peak", "onset_end", "offset_begin")
+_FILLED = ("begin_status", "end_status")
 
 
 class Conformed(NamedTuple):
@@ -59,15 +61,27 @@ def conform(table: pl.DataFrame | Conformed, schema: pl.Schema) -> pl.DataFrame:
         return table.table
     if table.is_empty() and not set(table.columns) - set(schema):
         return _empty(tuple(schema.items())).clone()
-    columns = []
+    kinds, changes = table.schema, []
     for name, kind in schema.items():
-        column = (pl.col(name) if name in table.columns else pl.lit(None)).cast(kind)
+        if kinds.get(name) == kind and _is_tidy(table.get_column(name)):
+            continue
+        column = (pl.col(name) if name in kinds else pl.lit(None)).cast(kind)
         if name in TIMES:
             column = column.round(6)
-        elif name in ("begin_status", "end_status"):
+        elif name in _FILLED:
             column = column.fill_null("measured")
-        columns.append(column.alias(name))
-    return table.with_columns(columns).select(*schema, pl.exclude(*schema))
+        changes.append(column.alias(name))
+    table = table.with_columns(changes) if changes else table.clone()
+    in_order = table.columns[: len(schema)] == list(schema)
+    return table if in_order else table.select(*schema, pl.exclude(*schema))
+
+
+def _is_tidy(column: pl.Series) -> bool:
+    """On a small table, looking costs far less than any call of Polars' engine."""
+    if column.name in TIMES:
+        times = column.to_numpy()
+        return np.array_equal(times, times.round(6), equal_nan=True)
+    return column.name not in _FILLED or not column.has_nulls()
 
 
 @cache

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from attrs import field, frozen
 
 
-def _microseconds(time: float) -> float:
+def microseconds(time: float) -> float:
     return round(float(time), 6)
 
 
@@ -44,8 +44,8 @@ class Tier:
     """
 
     name: str
-    begin: float = field(converter=_microseconds)
-    end: float = field(converter=_microseconds)
+    begin: float = field(converter=microseconds)
+    end: float = field(converter=microseconds)
     tracked: bool = False
     subject: str | None = None
     fps: float | None = None

@@ -1,6 +1,6 @@
 """A coder's codes, and the tiers that hold them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -64,35 +64,37 @@ def check_coder(score: Score, coder: str) -> None:
             raise FacialScoreError(f"The score has another tier named {name!r}. Use another name.")
 
 
-def edited(score: Score, coder: str, remove: Iterable[Code], add: Iterable[Code]) -> Score:
+def edited(score: Score, coder: str, remove: Iterable[Code], add: Sequence[Code]) -> Score:
     """The coder's tiers after an edit, as a score of their own."""
     gone, names = set(remove), tiers_of(coder)
-    first = min((tier.begin for tier in score.tiers.values()), default=0)
     rows = score.intervals.filter(pl.col("tier").is_in(names))
     kept = [Code(*row) not in gone for row in rows.select(code_columns(rows, coder)).rows()]
-    new = pl.DataFrame(list(add), COLUMNS, orient="row").with_columns(
-        tier=pl.when("odd").then(pl.lit(names[1])).otherwise(pl.lit(coder)), coder=pl.lit(coder)
-    )
-    if not new.select(
-        ((pl.col("begin") >= first) & (pl.col("end") <= score.duration)).all()
-    ).item():
-        raise FacialScoreError("A code must lie within the recording.")
-    if (new["begin"] > new["end"]).any():
-        raise FacialScoreError("A code cannot end before it begins.")
-    new = new.select(each for each in new.drop("odd") if each.null_count() < len(each))
-    for name in set(new.columns) & set(rows.columns):
-        if rows.schema[name] != new.schema[name] and score.intervals[name].count():
-            raise FacialScoreError(
-                f"Another tier has a column {name!r} of another kind than a coder's. Rename it in "
-                "that tier's file, and merge again."
-            )
-    tables = [rows.filter(pl.Series(kept, dtype=pl.Boolean)), conform(new, INTERVALS)]
+    tables = [rows.filter(pl.Series(kept, dtype=pl.Boolean)), _new_rows(score, coder, add)]
     rows = pl.concat(tables, how="diagonal_relaxed").sort("tier", "begin", "end", "label")
     fps = min((tier.fps for tier in score.tiers.values() if tier.fps), default=None)
     tiers = []
     for name in names:
         labels = set(rows.filter(tier=name)["label"].drop_nulls())
         if labels or name in score.tiers:
-            tier = score.tiers.get(name) or Tier(name, first, score.duration, fps=fps)
+            tier = score.tiers.get(name) or Tier(name, score.begin, score.duration, fps=fps)
             tiers.append(evolve(tier, labels=sorted(labels)))
     return Score(score.recording, tiers, rows)
+
+
+def _new_rows(score: Score, coder: str, codes: Sequence[Code]) -> pl.DataFrame:
+    first, last = score.begin, score.duration
+    if any(code.begin < first or code.end > last for code in codes):
+        raise FacialScoreError("A code must lie within the recording.")
+    if any(code.begin > code.end for code in codes):
+        raise FacialScoreError("A code cannot end before it begins.")
+    own, odd = map(pl.lit, tiers_of(coder))
+    rows = pl.DataFrame(codes, COLUMNS, orient="row")
+    rows = rows.with_columns(tier=pl.when("odd").then(odd).otherwise(own), coder=own).drop("odd")
+    rows = rows.select(column for column in rows if column.count())
+    for name in set(rows.columns) & set(score.intervals.columns):
+        if score.intervals[name].dtype != rows[name].dtype and score.intervals[name].count():
+            raise FacialScoreError(
+                f"Another tier has a column {name!r} of another kind than a coder's. Rename it in "
+                "that tier's file, and merge again."
+            )
+    return conform(rows, INTERVALS)

@@ -21,7 +21,6 @@ Answer = dict[str, Any]
 
 _IDLE = 3  # seconds without an edit, after which a score's file is brought up to date
 _OPEN_VIDEOS = 48
-_MOST_MATCHES = 20_000
 
 
 class Desk:
@@ -30,7 +29,8 @@ class Desk:
     ) -> None:
         self._recordings, self._coder, self._vocabulary = recordings, coder, vocabulary
         self._footage: dict[int, tuple[object, Footage]] = {}
-        self._kept: dict[type, tuple[object, Any]] = {}
+        self._last_study = Study([])
+        self._last_groups: tuple[object, Groups] | None = None
         self._lock = threading.RLock()
 
     def start(self) -> Answer:
@@ -50,7 +50,7 @@ class Desk:
         own = self._one(recording)
         seen, score = own.revision, own.score
         answer = {"edition": own.edition, "revision": seen}
-        if own.revision == revision:
+        if seen == revision:
             return answer
         check_coder(score, coder)
         return answer | {"codes": [code._asdict() for code in codes_of(score, coder)]}
@@ -73,16 +73,13 @@ class Desk:
 
     def members(self, scope: int | None, coder: str, source: str = "", query: str = "") -> Answer:
         study, found = self._study(scope)
-        codes, said = codes_in(study, coder), ""
+        codes = codes_in(study, coder)
         if query:
             with self._lock:
                 rows, said = matches(study, query)
-            if len(rows) > _MOST_MATCHES:
-                raise FacialScoreError(
-                    f"{len(rows):,} matches are too many to view. Narrow the query to "
-                    f"{_MOST_MATCHES:,}, or give it a limit."
-                )
-        members = described(rows, codes) if query else found.members(source, codes)
+            members = described(rows, codes)
+        else:
+            members, said = found.members(source, codes), ""
         for member in members:
             member["recording"] += scope or 0
         return {"members": members, "said": said}
@@ -118,7 +115,8 @@ class Desk:
             if footage and (made_from != sources or (convert and not footage.converts)):
                 footage.close()
                 footage = None
-            self._footage[recording] = sources, (footage := footage or Footage(score, convert))
+            footage = footage or Footage(score, convert)
+            self._footage[recording] = sources, footage
             if len(self._footage) > _OPEN_VIDEOS:
                 self._footage.pop(next(iter(self._footage)))[1].close()
         return footage
@@ -146,11 +144,9 @@ class Desk:
         chosen = self._recordings if scope is None else [self._one(scope)]
         with self._lock:
             scores = [each.score for each in chosen]
-            study = self._keep(Study, scores, scores)  # scores are equal only to themselves
+            if scores != self._last_study.scores:  # a score is equal only to itself
+                self._last_study = Study(scores)
             editions = scope, [each.edition for each in chosen]
-            return study, self._keep(Groups, editions, study)
-
-    def _keep(self, kind: type, key: object, source: object) -> Any:
-        if kind not in self._kept or self._kept[kind][0] != key:
-            self._kept[kind] = key, kind(source)
-        return self._kept[kind][1]
+            if not self._last_groups or self._last_groups[0] != editions:
+                self._last_groups = editions, Groups(self._last_study)
+            return self._last_study, self._last_groups[1]

@@ -7,12 +7,14 @@ from typing import Any
 import polars as pl
 
 from ..agreement.facs import NEAREST
+from ..errors import FacialScoreError
 from ..model.study import Study
 from .codes import COLUMNS, code_columns, tiers_of
 
 RARE, ODD = "rare", "odd ones"
 PAIRED = {f"{side}_{part}": f"{part}s" for side in ("left", "right") for part in ("eye", "brow")}
 _MOST = 40  # groups listed for a tier
+_MOST_MATCHES = 20_000
 _OCCURRENCE = pl.Schema({"recording": pl.UInt32, "begin": float, "end": float, "note": str})
 
 
@@ -117,10 +119,14 @@ def matches(study: Study, text: str) -> tuple[pl.DataFrame, str]:
         )
         .unique(["recording", "begin", "end"], keep="first", maintain_order=True)
     )
+    if len(rows) > _MOST_MATCHES:
+        raise FacialScoreError(
+            f"{len(rows):,} matches are too many to view. Narrow the query to {_MOST_MATCHES:,}, "
+            "or give it a limit."
+        )
     source = f"query {zlib.crc32(' '.join(text.split()).encode()):08x}"
-    return rows.drop("match").with_columns(source=pl.lit(source), label=pl.lit("match")), str(
-        result
-    )
+    rows = rows.drop("match").with_columns(source=pl.lit(source), label=pl.lit("match"))
+    return rows, str(result)
 
 
 def codes_in(study: Study, coder: str) -> pl.DataFrame:

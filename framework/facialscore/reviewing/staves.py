@@ -15,15 +15,14 @@ _SHOWN = ("begin", "end", "label", "onset_end", "offset_begin", "side", "intensi
 
 
 def sheet(score: Score) -> dict[str, Any]:
-    begin = min((tier.begin for tier in score.tiers.values()), default=0.0)
     active = _active(score)
-    span = score.duration - begin
+    span = score.duration - score.begin
     return {
         "name": score.recording,
-        "begin": begin,
+        "begin": score.begin,
         "end": score.duration,
         "fps": max((tier.fps for tier in score.tiers.values() if tier.fps), default=25),
-        "active": [(begin, score.duration)] if active is None else active.tolist(),
+        "active": [(score.begin, score.duration)] if active is None else active.tolist(),
         "at_rest": None if active is None or not span else 1 - length(active) / span,
         "staves": [_stave(score, tier) for tier in score.tiers.values()],
     }

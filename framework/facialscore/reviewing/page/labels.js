@@ -94,7 +94,8 @@ watch(["codes"], () => {
       ...state.codes.map((each) => each.label),
     ]),
   ];
-  if (offered === (offered = labels.join("\n"))) return;
+  if (labels.join("\n") === offered) return;
+  offered = labels.join("\n");
   byId("labels").replaceChildren(
     ...labels.map((value) => element("option", { value, label: names.get(value) ?? "" })),
   );
