@@ -52,17 +52,17 @@ def test_an_untidy_folder_is_scored_in_place_and_again(cli, tmp_path):
 
 def test_only_what_is_stale_is_redone(tmp_path):
     folder, out = tmp_path / "in", tmp_path / "out"
-    for name in "abc":
+    for name in ("a", "b", "sub/c"):
         clip(folder / f"{name}.csv")
     facialscore.score(folder, out, jobs=1)
     clip(folder / "b.csv", first=30)
-    (out / "c.score.json").unlink()
+    (out / "sub/c.score.json").unlink()
     study = facialscore.score(folder, out, jobs=1)
     assert study.summary == "Scored 2 recordings. Kept 1 that was up to date."
     assert "headers" not in vars(study)  # nothing is in memory yet
-    assert study.query("find s = mouth.smile")["recording"].to_list() == ["a", "c"]
-    (folder / "c.csv").unlink()
-    with pytest.warns(FacialScoreWarning, match="not make or keep: c.score.json"):
+    assert study.query("find s = mouth.smile")["recording"].to_list() == ["a", "sub/c"]
+    (folder / "sub/c.csv").unlink()
+    with pytest.warns(FacialScoreWarning, match="not make or keep: sub/c.score.json"):
         study = facialscore.score(folder, out, options={"modes": 2}, jobs=1)
     assert study.summary == "Scored 2 recordings."
 
@@ -169,6 +169,7 @@ def test_a_changed_neutral_makes_its_borrowers_stale(tmp_path):
     with pytest.warns(FacialScoreWarning, match="Left out|also holds"):
         study = facialscore.score(tmp_path / "in", tmp_path / "out", metadata=table, jobs=1)
     assert "neutral is from rest" in study.failed[tmp_path / "in/talk.csv"]
+    assert "is empty" in study.failed[tmp_path / "in/rest.csv"]
 
 
 @pytest.mark.parametrize(

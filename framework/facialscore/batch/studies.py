@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ..errors import FacialScoreError, some, warn
-from ..files import SCORE_SUFFIX, check_output, is_scratch
+from ..files import SCORE_SUFFIX, check_output, files_below, is_scratch
 from .running import run
 from .tasks import Plan
 
@@ -28,22 +28,26 @@ def score_study(
 ) -> "ScoredStudy":
     began = time.time()
     tally = run(plan, "score", "Scoring", jobs, scheduler)
-    if folder and (others := _tidy(folder, tally.values, began)):
-        warn(f"{folder} also holds scores that this run did not make or keep: {some(others)}.")
+    if folder:
+        own = {folder / f"{name}{SCORE_SUFFIX}" for name in tally.values}
+        _delete_scratch({path.parent for path in own}, began)
+        _warn_of_others(folder, own)
     from .results import ScoredStudy  # only now, since the workers would wait for its imports
 
     return ScoredStudy(tally, folder)
 
 
-def _tidy(folder: Path, recordings: Iterable[str], before: float) -> list[str]:
-    """Delete what a killed run had half written, and find the scores of other recordings."""
-    own = {folder / f"{name}{SCORE_SUFFIX}" for name in recordings}
-    others = []
-    for place in {each.parent for each in own}:
-        for path in place.iterdir():
-            if path.name.endswith(SCORE_SUFFIX) and path not in own:
-                others.append(path.relative_to(folder).as_posix())
+def _delete_scratch(folders: Iterable[Path], before: float) -> None:
+    """What a killed run had half written."""
+    for folder in folders:
+        for path in filter(is_scratch, folder.iterdir()):
             with suppress(OSError):
-                if is_scratch(path) and path.stat().st_mtime < before:
+                if path.stat().st_mtime < before:
                     path.unlink()
-    return sorted(others)
+
+
+def _warn_of_others(folder: Path, own: set[Path]) -> None:
+    """Whoever loads the folder gets them too."""
+    scores = (path for path in files_below(folder) if path.name.endswith(SCORE_SUFFIX))
+    if others := [path.relative_to(folder).as_posix() for path in scores if path not in own]:
+        warn(f"{folder} also holds scores that this run did not make or keep: {some(others)}.")

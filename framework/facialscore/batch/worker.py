@@ -53,6 +53,7 @@ def _listen(pipe: IO[bytes], requests: "queue.SimpleQueue[tuple[str, Task]]") ->
 def _attempt(step: str, task: Task) -> Outcome:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", FacialScoreWarning)
+        warnings.simplefilter("ignore", FutureWarning)  # a library's word to us, not to the user
         try:
             outcome = getattr(steps, step)(task)
         except FacialScoreError as error:

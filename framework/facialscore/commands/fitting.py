@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ..batch.running import run
 from ..batch.tasks import plan
 from ..errors import FacialScoreError
-from ..files import StrPath, check_output, path_of
+from ..files import TRACK_SUFFIX, StrPath, check_output, path_of
 from ..pipeline.recipe import Recipe
 from ..plugin.kinds import Segmenter
 from ..plugin.options import declared
@@ -44,6 +44,8 @@ def fit(
         )
     sources = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
     work = plan(sources, recipe, metadata, path_of(tracks))
+    if tracks is not None:
+        check_output(Path(tracks, f"recording{TRACK_SUFFIX}"))
     if output is not None:
         check_output(path := Path(output), work.files)
         if path.is_file() and path.stat().st_size and not is_modes_file(path):

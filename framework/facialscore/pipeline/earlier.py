@@ -58,10 +58,12 @@ def _codes(score: Score) -> set[tuple[Any, ...]]:
 def is_current(score: Score, source: Path, recipe: Recipe, metadata: Mapping[str, object]) -> bool:
     """Whether scoring the source again would change nothing."""
     made = _unmoved(score.provenance)
+    if recorded(made, "input", "path") != str(source.absolute()):
+        return False
+    check_input(source)
     return (
         made.get("fingerprint") == recipe.provenance["fingerprint"]
         and all(score.metadata.get(key) == value for key, value in metadata.items())
-        and recorded(made, "input", "path") == str(source.absolute())
         and recorded(made, "input", "sha256") == digest(source)
     )
 
