@@ -66,6 +66,10 @@ def test_a_mistake_is_one_message(cli, table):
     assert done.stderr.startswith("Error: Line 1, column 31: A time needs a unit.")
 
 
+def test_the_query_comes_first(cli, table):
+    assert "query first and in quotes" in cli("query", table, LAG).stderr
+
+
 def test_no_output_replaces_an_input(tmp_path):
     path, question = tmp_path / "r.score.json", tmp_path / "question.txt"
     face(mouth=[("smile", 0, 1, 2, 3)]).save(path)

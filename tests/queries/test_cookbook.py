@@ -95,7 +95,7 @@ def test_recipes_recover_a_simulation(simulated):
     assert len(answers["Smiles without the eyes"]) <= 0.2 * len(mouth)
 
 
-@pytest.mark.filterwarnings("ignore:In 1 row a value is left empty")
+@pytest.mark.filterwarnings("ignore:In 1 match a value is left empty")
 def test_the_references_examples(tmp_path, monkeypatch):
     text = (DOCS / "queries.md").read_text()
     first, optional, grouped = re.findall(r"```query\n(.*?)```", text, re.DOTALL)

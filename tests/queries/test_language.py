@@ -61,6 +61,7 @@ def test_the_usual_columns():
         ('m.label not in ("open", "smile")', False),
         ("m.side is missing", True),
         ('m.side = "left"', None),
+        ("m.duration ≥ 3000 milliseconds and m.label ≠ \u2018open\u2019", True),
         ("m.duration between 3s and 3000ms and not false", True),
     ],
 )
@@ -138,7 +139,10 @@ def test_a_recording_without_a_match_counts_zero():
         ("select count(*), mean(m.duration), sd(m.duration)", [(2, 3, 1.414214)]),
         ("select median(m.begin), min(m.begin), recording.duration", [(2.5, 1, 50)]),
         ('where recording.subject = "t" select count(), observed', [(0, 10)]),
-        ('where recording = "none" select count()', [(0,)]),
+        ("group by m.subject select count(), observed", [("s", 2, 30), ("t", 0, 10)]),
+        ('where m.subject = "s" select count(), observed', [(2, 30)]),
+        ("where recording.duration > 1h select count()", [(0,)]),
+        ("where twice > 5s select m.duration as d, 2 * d as twice", [(4, 8)]),
         ("group by m.duration > 3s as long select long, count()", [(False, 1), (True, 1)]),
         ("select m.duration as d order by d desc", [(4,), (2,)]),
         ("select m.begin order by -m.duration limit 1", [(4,)]),
@@ -147,6 +151,14 @@ def test_a_recording_without_a_match_counts_zero():
 )
 def test_groups_and_order(clauses, expected):
     assert rows(GROUPS, f"find m = mouth.smile {clauses}") == expected
+
+
+def test_a_rate_by_a_column_that_may_describe_recordings_is_questioned():
+    study = plain(("x", 0, 1, ""), ("x", 0, 3, ""), recording=["a", "b"], task=["read", "talk"])
+    query = "find a = x group by {}.task select observed"
+    assert rows(study, query.format("recording")) == [("read", 1), ("talk", 3)]
+    with pytest.warns(FacialScoreWarning, match=r"write recording\.task"):
+        assert rows(study, query.format("a")) == [("read", 4), ("talk", 4)]
 
 
 def test_optional_keeps_the_denominator():

@@ -45,6 +45,19 @@ TWO = "find a = mouth, b = nose"
         (f"{TWO} limit 1 limit 2", "limit 2", "given twice"),
         ("find a = mouth, a = nose", "a = nose", "is taken"),
         ("find optional a = mouth", "optional a = mouth", "cannot be optional"),
+        ("find a = smile", "smile", "Did you mean mouth.smile or nose.smile?"),
+        ("find mouth.smile", ".", "as in 'm = mouth.smile'"),
+        ("find a = mouth.onset.smile", "onset", "Write mouth.smile.onset."),
+        (f"{TWO} group by subject", "subject", "a.subject or b.subject or recording.subject."),
+        (f"{TWO} select average(a.duration)", "average", "Did you mean 'mean'?"),
+        (f"{TWO} select a.start", "start", "Did you mean 'begin'?"),
+        (f"{TWO} select 'a.end'", "'a.end'", "without quotes"),
+        (f"{TWO} where a.begin after b.end", "a.begin after b.end", "two whole intervals"),
+        (f"{TWO} where a.duration > 0,5s", ",", "with a point"),
+        (f"{TWO} where 1s < a.duration <= 2s", "<=", "x between"),
+        (f"{TWO} where a within 1s of b", "within", "limit a lag"),
+        (f"{TWO} where true & true", "&", "Write 'and'"),
+        (f"{TWO} where n > 1 select count() as n", "n", "one at a time"),
         (f"{TWO} where", "", "ends too soon. Expected"),
     ],
 )
@@ -61,9 +74,21 @@ def test_frames_need_a_rate():
         plain(("x", 0, 1, "")).query("find a = x where a.duration > 2 frames")
 
 
-def test_a_misspelt_label_in_a_test_is_questioned():
-    with pytest.warns(FacialScoreWarning, match="Did you mean 'smile'"):
-        SCORE.query("find a = mouth where a.label = 'smiel'")
+@pytest.mark.parametrize(
+    ("test", "meant"),
+    [
+        ("a.label = 'smiel'", "smile"),
+        ("'Onset' = a.phase", "onset"),
+        ("a.end_status != 'Cut'", "cut"),
+        ("a.subject = 'S1'", "s1"),
+        ("recording.subject in ('s1', 's1 ')", "s1"),
+        ("recording = 'R'", "r"),
+    ],
+)
+def test_misspelt_text_in_a_test_is_questioned(test, meant):
+    with pytest.warns(FacialScoreWarning, match=f"Did you mean '{meant}'") as caught:
+        FACE.ask(f"find a = mouth where {test} and a.phase != 'shift'")
+    assert len(caught) == 1
 
 
 @pytest.mark.parametrize(
@@ -73,8 +98,10 @@ def test_a_misspelt_label_in_a_test_is_questioned():
         f"{TWO} where {'(' * 33}a before b{')' * 33}",
         f"{TWO} where {'not ' * 2000} a before b",
         f"{TWO} select 1{'+1' * 4000}",
+        f"{TWO} select 1 as n0" + "".join(f", n{n} + n{n} as n{n + 1}" for n in range(99)),
+        f"{TWO} select 1 as n0" + "".join(f", n{n}{'+1' * 99} as n{n + 1}" for n in range(9)),
     ],
-    ids=["length", "brackets", "negations", "sums"],
+    ids=["length", "brackets", "negations", "sums", "doubling names", "nested names"],
 )
 def test_a_query_past_a_limit_is_refused(query):
     with pytest.raises(FacialScoreError, match="limit of"):
@@ -87,7 +114,7 @@ def test_a_query_at_the_limits_runs():
     assert len(study.query(f"find v0 = x, {chain}")) == 2
     with pytest.raises(FacialScoreError, match="100 variables"):
         study.query(f"find v0 = x, {chain}, more = x")
-    assert study.query(f"find a = x select 1{'+1' * 110} as n")["n"][0] == 111
+    assert study.query(f"find a = x select 1{'+1' * 110} as n, n{'+1' * 110} as m")["m"][0] == 221
     assert len(study.query(f"find a = x where {'abs(' * 32}a.begin{')' * 32} < 2s")) == 2
     nested = "".join(f" where exists (v{n + 1} = x next v{n}" for n in range(32))
     assert len(study.query(f"find v0 = x{nested}{')' * 32}")) == 69

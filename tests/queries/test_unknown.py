@@ -1,5 +1,6 @@
 import pytest
 
+import facialscore
 from facialscore import FacialScoreWarning, Study
 
 from .building import face, plain, rows
@@ -26,6 +27,20 @@ def test_unknown_stretches_can_be_asked_about():
     query = "find m = mouth.smile where not exists (u = left_eye.unknown where u intersects m)"
     assert rows(LOST, f"{query} select m.begin") == [(1,), (14,)]
     assert rows(LOST, "find u = left_eye.unknown select u.duration, observed") == [(5, 15)]
+
+
+def test_a_saved_tier_is_unknown_where_its_sources_were(tmp_path):
+    score = face(
+        mouth=[*SMILES[:2], ("unknown", 12, 13), SMILES[2], ("unknown", 18, 19)],
+        left_eye=[("blink", 2, 2.1, 2.1, 2.3), ("unknown", 9, 14)],
+    )
+    query = "find m = mouth.smile where exists (b = left_eye.blink where b during m)"
+    score.ask(query).save_tier("both", tmp_path)
+    saved = facialscore.load(tmp_path)
+    assert rows(saved, "find u = both.unknown select u.begin, u.end") == [(9, 14), (18, 19)]
+    assert rows(saved, "find x = both select count(), observed") == [(1, 14)]
+    result = saved.ask("find m = mouth.smile where not exists (x = both where x intersects m)")
+    assert (result.table["m.begin"].to_list(), result.lost) == ([14], 1)
 
 
 def test_a_part_that_was_not_tracked_is_unknown():

@@ -114,7 +114,7 @@ def test_clusters_only_where_there_are_some(rng):
     [
         ({"parts": ["mouth"]}, "from 2 to 12"),
         ({"parts": ["mouth", "nose limit 1"]}, "names no intervals"),
-        ({"parts": ["mouth", "noze"]}, "Did you mean 'nose'"),
+        ({"parts": ["mouth", "noze"]}, r"^There is no tier 'noze'. Did you mean 'nose'\?$"),
         ({"parts": ["mouth.open", "nose"]}, "no mouth.open"),
         ({"within": 0.01}, "raise --within"),
         ({"within": float("nan")}, "above 0"),

@@ -41,6 +41,10 @@ def query(
     settings: Settings = None,
 ) -> None:
     """Ask a question about timing: 'find m = mouth.smile select m.duration'."""
+    if text.lower() == "find" or any(_is_query(each) for each in scores):
+        raise FacialScoreError(
+            "Give the query first and in quotes: facialscore query 'find m = mouth.smile' SCORES"
+        )
     if save_tier is not None and not output:
         raise FacialScoreError("--save-tier needs -o: a new score file, or a folder.")
     if span and save_tier is None:
@@ -75,6 +79,10 @@ def query(
         sys.stdout.buffer.write(formats.encoded(result.table, format or "table"))
         sys.stdout.flush()
     say(str(result))
+
+
+def _is_query(path: Path) -> bool:
+    return bool(re.match(r"find\s.*=", str(path), re.IGNORECASE)) and not os.path.lexists(path)
 
 
 def _text_or_file(argument: str) -> str | Path:

@@ -7,6 +7,7 @@ from ..files import StrPath, check_input
 from ..model.study import Study
 from .data.amounts import SECOND
 from .data.catalogue import Catalogue
+from .data.selection import Selection
 from .engine import explanation
 from .engine.search import Search
 from .engine.setting import MAX_ROWS, Setting
@@ -35,6 +36,7 @@ def run(query: StrPath, study: Study, max_rows: int | None = None) -> Result:
         blanks,
         {name: unit for name, unit in units.items() if unit},
         matches,
+        _selections(search.query),
         study,
         [] if isinstance(query, str) else [Path(query)],
     )
@@ -74,14 +76,18 @@ def _planned(text: str, study: Study, max_rows: int) -> Search:
         study.derived[Catalogue] = Catalogue(study)
     catalogue = study.derived[Catalogue]
     query = check(parsed, catalogue)
-    tiers = {each.selection.tier for each in query.walk() if isinstance(each, s.Variable)}
-    setting = Setting(catalogue, tiers, max_rows)
+    setting = Setting(catalogue, {each.tier for each in _selections(query)}, max_rows)
     if query.tolerance:
         setting.tolerance = setting.reach(query.tolerance)
     search = Search(query, setting)
     for caution in explanation.cautions(search):
         warn(caution)
     return search
+
+
+def _selections(query: s.Checked) -> list[Selection]:
+    variables = (each for each in query.walk() if isinstance(each, s.Variable))
+    return list(dict.fromkeys(each.selection for each in variables))
 
 
 def _unit(node: s.Node, setting: Setting) -> str | None:

@@ -113,12 +113,12 @@ def combine(scores: Queryable, parts: Sequence[str] = SMILE, within: float = 1.0
     if not 0 < within <= 3600:
         raise FacialScoreError(f"`within` lies above 0 and up to 3600 seconds, not {within}.")
     names, find = _names(parts), f"find a = {parts[0]}"
-    own = scores.ask(find).matches().unique(_KEYS, keep="first", maintain_order=True)
+    own = _matches(scores, find).unique(_KEYS, keep="first", maintain_order=True)
     anchors, times, absent = own.select(_KEYS), [_measured(own)], [np.zeros(len(own), bool)]
     # One query for each partner, so that a part that was not seen costs the others nothing.
     for part in parts[1:]:
         choice = f"optional b = {part} nearest a within {within:f}s"
-        found = scores.ask(f"{find}, {choice}").matches()
+        found = _matches(scores, f"{find}, {choice}")
         decided = found.filter(variable="a").select("match", *_KEYS)
         decided = decided.unique(_KEYS, keep="first")
         matched = anchors.join(decided, _KEYS, "left", nulls_equal=True, maintain_order="left")
@@ -130,6 +130,13 @@ def combine(scores: Queryable, parts: Sequence[str] = SMILE, within: float = 1.0
     return Structure(
         dict(zip(names, parts, strict=True)), anchors, np.stack(times, 1), np.stack(absent, 1)
     )
+
+
+def _matches(scores: Queryable, query: str) -> pl.DataFrame:
+    try:
+        return scores.ask(query).matches()
+    except QueryError as error:  # without the query, which the user did not write
+        raise FacialScoreError(error.reason) from None
 
 
 def _measured(intervals: pl.DataFrame) -> Floats:

@@ -114,7 +114,8 @@ def _verdict(row: dict[str, Any], shifts: pl.DataFrame) -> str:
 
 
 def _method(found: Contrasts) -> Iterator[str]:
-    units = " and ".join(f"{unit}s" for unit in found.units)
+    *others, last = (f"{unit}s" for unit in found.units)
+    units = f"{', '.join(others)} and {last}" if others else last
     tested = count(found.ranking["p"].count(), "difference")
     yield f"The tests compare whole {units}, and p is corrected for the search over {tested}."
     if found.rotated:

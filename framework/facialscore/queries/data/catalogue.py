@@ -12,6 +12,7 @@ from ...model.study import Study
 from ...model.tables import PHASES
 from ...model.tiers import Tier
 from ..language.mistakes import QueryError
+from ..language.parser import quote
 from ..language.syntax import Text
 from .recordings import Recordings
 from .selection import SPANS, Rows, Selection
@@ -39,7 +40,9 @@ class Catalogue:
 
     def tier(self, word: Text) -> str:
         if word.value not in self.tiers:
-            hint = suggest(word.value, self.tiers)
+            owners = [each for each in sorted(self.tiers) if word.value in self.vocabulary(each)]
+            meant = " or ".join(f"{quote(each)}.{quote(word.value)}" for each in owners[:4])
+            hint = f"Did you mean {meant}?" if meant else suggest(word.value, self.tiers)
             raise QueryError(f"There is no tier {word.value!r}. {hint}", word.place)
         return word.value
 
@@ -69,7 +72,11 @@ class Catalogue:
     def _parts(self, tier: str, name: str | None = None, phase: str | None = None) -> list[Rows]:
         intervals, events = self.study.stack("intervals"), self.study.stack("events")
         if name is None:
-            return [Rows("intervals", intervals.rows_where(tier))]
+            rows = intervals.rows_where(tier)
+            if not self.recordings.tracked(tier):  # its unknown stretches are no annotations
+                unknown = rows_with(intervals, tier, phase="unknown")
+                rows = np.delete(rows, rows.searchsorted(unknown)) if len(unknown) else rows
+            return [Rows("intervals", rows)]
         if phase is None and name == "modes":
             runs = self.study.stack("mode_runs").rows_where(tier)
             if len(runs):
@@ -108,6 +115,9 @@ class Catalogue:
         phases = PHASES if tracked or self._values("intervals", tier, "phase") else ()
         labels = self.vocabulary(tier)
         known = labels if phase else {*labels, *phases, *(["modes"] if tracked else [])}
+        if phase and name.value in phases and phase.value in labels:
+            meant = ".".join(map(quote, (tier, phase.value, name.value)))
+            raise QueryError(f"The label comes before the phase. Write {meant}.", name.place)
         if name.value not in known:
             what = "label or phase" if phases and not phase else "label"
             message = f"The tier {tier!r} has no {what} {name.value!r}."

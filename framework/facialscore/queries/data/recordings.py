@@ -60,6 +60,12 @@ class Recordings:
             return None
         return _series([values.get(number) for number in range(len(self))])
 
+    def subjects(self, tier: str) -> pl.Series:
+        """The tier's subject, or else the recording's."""
+        tiers = ((header, header.tiers.get(tier)) for header in self.headers)
+        found = [(own and own.subject) or each.metadata.get("subject") for each, own in tiers]
+        return pl.Series(found, dtype=pl.String, strict=False)
+
     def frame(self, tiers: Collection[str]) -> Floats:
         """The longest frame of these tiers, or else of any; NaN where no rate is known."""
         own = reduce(np.fmin, (self._rates.get(name, np.nan) for name in tiers))

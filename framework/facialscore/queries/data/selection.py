@@ -92,13 +92,17 @@ class Selection:
         sources = self._sources(f"{end}_status")
         return self.anything == self.size and all(s.all_measured(name) for _, s, name in sources)
 
+    def holds(self, name: str) -> bool:
+        """Whether any of the intervals has a value of its own in that column."""
+        return self._gather(name).count() > 0
+
     def column(self, name: str) -> pl.Series:
         if name not in self._columns:
             column = self._gather(name)
-            if name == "observed" and column.null_count() == self.size:
+            if name == "observed" and not self.holds(name):
                 column = pl.Series(self.stated("end") - self.stated("begin"))[: self.size] / SECOND
-            elif name == "subject" and column.null_count() == self.size:
-                column = self._subjects()
+            elif name == "subject" and not self.holds(name):
+                column = self.catalogue.recordings.subjects(self.tier)[self.recording[: self.size]]
             elif not (column.dtype.is_numeric() or column.dtype == pl.Boolean):
                 column = column.cast(pl.String)
             self._columns[name] = column.extend_constant(None, self.nothing + 1 - self.size)
@@ -138,11 +142,6 @@ class Selection:
         )
         ordered = numbers if self._order is None else numbers[self._order]
         return np.pad(ordered, (0, self.nothing + 1 - self.size), constant_values=-1)
-
-    def _subjects(self) -> pl.Series:
-        tiers = [(each, each.tiers.get(self.tier)) for each in self.catalogue.study.headers]
-        found = [(tier and tier.subject) or each.metadata.get("subject") for each, tier in tiers]
-        return pl.Series(found, dtype=pl.String, strict=False).gather(self.recording[: self.size])
 
     def _sources(self, name: str) -> list[tuple[Rows, Stack, str]]:
         """For each part, its table and the column that would hold `name`."""

@@ -80,6 +80,8 @@ class Evaluator:
                 return variable.selection.column(name).gather(rows.bound[variable])
             case s.Fact(name) if (fact := self.setting.recordings.fact(name)) is not None:
                 return fact.gather(rows.recording)
+            case s.Subject(tier):
+                return self.setting.recordings.subjects(tier).gather(rows.recording)
             case s.Text(value):
                 return pl.Series([value])
         raise TypeError(node)

@@ -93,7 +93,7 @@ def cautions(search: Search) -> Iterator[str]:
 
 def _widths(conditions: Sequence[s.Node], search: Search) -> dict[str, float]:
     """The windows that arithmetic sets. A relation's are the tolerance's, and are left out."""
-    timed = [c for c in conditions if not any(isinstance(each, s.Order) for each in c.walk())]
+    timed = [each for each in conditions if not each.has(s.Order)]
     bounds = network(timed, search.setting)
     return {
         f"{p.variable.name}.{p.name} - {q.variable.name}.{q.name}": width

@@ -100,7 +100,7 @@ def _below(node: s.Node, factor: float, setting: Setting) -> list[_Form]:
         case s.Arithmetic("max" | "min" as name, left, right) if (name == "max") == (factor > 0):
             return _below(left, factor, setting) + _below(right, factor, setting)
         case s.Absolute(operand) if factor > 0:
-            if any(isinstance(each, s.Absolute) for each in operand.walk()):
+            if operand.has(s.Absolute):
                 return [_Form({}, 0)]  # each level would double the work
             both = _below(operand, factor, setting) + _below(operand, -factor, setting)
             return [*both, _Form({}, 0)]

@@ -153,7 +153,7 @@ class Search:
     def _kept(self, rows: Matches, conditions: Sequence[s.Node]) -> tuple[Ints, Matches]:
         """The rows where all conditions may hold, and their numbers. `exists` is tested last."""
         numbers = np.arange(len(rows))
-        for condition in sorted(conditions, key=_has_exists):
+        for condition in sorted(conditions, key=lambda each: each.has(s.Exists)):
             sure, possible = self.evaluator.truth(condition, rows)
             if sure is not possible:
                 rows.doubt_unless(sure | ~possible)
@@ -161,10 +161,6 @@ class Search:
                 kept = np.flatnonzero(possible)
                 numbers, rows = numbers.take(kept), rows.take(kept)
         return numbers, rows
-
-
-def _has_exists(node: s.Node) -> bool:
-    return any(isinstance(each, s.Exists) for each in node.walk())
 
 
 def _outer(node: s.Exists) -> list[s.Variable]:

@@ -11,13 +11,14 @@ from . import syntax as s
 from .mistakes import Place, QueryError
 
 UNITS = {
-    **dict.fromkeys(("ms", "msec"), 1e3),
+    **dict.fromkeys(("ms", "msec", "millisecond", "milliseconds"), 1e3),
     **dict.fromkeys(("s", "sec", "second", "seconds"), 1e6),
     **dict.fromkeys(("min", "minute", "minutes"), 6e7),
+    **dict.fromkeys(("h", "hour", "hours"), 3.6e9),
     **dict.fromkeys(("frame", "frames"), 1),
 }
 _LARGEST = 1e15
-_SPELLINGS = {"==": "=", "<>": "!="}
+_SPELLINGS = {"==": "=", "<>": "!=", "≠": "!=", "≤": "<=", "≥": ">="}
 
 
 def place_of(part: Token | Tree[Token]) -> Place:

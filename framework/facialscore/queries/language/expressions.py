@@ -1,9 +1,12 @@
 """Gives the names in an expression their meaning, and checks that its units agree."""
 
+from collections.abc import Collection
+
 import polars as pl
 from attrs import evolve, field, frozen
 
 from ...errors import suggest, warn
+from ...model.tables import PHASES, STATUSES
 from ..data.catalogue import Catalogue
 from . import syntax as s
 from .functions import call
@@ -21,6 +24,7 @@ class Scope:
     variables: dict[str, s.Variable] = field(factory=dict)
     aliases: dict[str, s.Node] = field(factory=dict)
     aggregates: bool = False
+    reused: list[int] = field(factory=list)  # the size of each alias used, in the whole query
 
     def bind(self, bindings: tuple[s.Binding, ...]) -> tuple["Scope", tuple[s.Variable, ...]]:
         scope = self
@@ -46,7 +50,7 @@ class Scope:
         return scope, tuple(scope.variables[each.name] for each in bindings)
 
     def variable(self, node: s.Node) -> s.Variable:
-        if not isinstance(node, s.Path) or len(node.names) > 1:
+        if not isinstance(node, s.Path) or node.names[1:]:
             message = f"A variable must stand here: {' or '.join(self.variables)}."
             raise QueryError(message, node.place)
         name = node.names[0].value
@@ -94,6 +98,12 @@ class Scope:
                 operand = require(self.value(operand), *AMOUNTS, s.Kind.TEXT)
                 return s.Or(tuple(self._compare("=", operand, self.value(c)) for c in choices))
             case s.Relation(name, left, right):
+                if any(map(_is_value, (left, right))):
+                    raise QueryError(
+                        f"{name!r} relates two whole intervals, as in 'a {name} b'. Compare times "
+                        "with <, > or 'between', and text with = or 'matches'.",
+                        node.place,
+                    )
                 return relation(name, self.variable(left), self.variable(right))
             case s.And(parts) | s.Or(parts):
                 return type(node)(tuple(map(self._condition, parts)))
@@ -115,10 +125,38 @@ class Scope:
             _check_pattern(right)
         require_alike(left, right)
         if operator in ("=", "!="):
-            _question_spelling(left, right)
+            self._question_spelling(left, right)
+            self._question_spelling(right, left)
         elif left.kind == s.Kind.TRUTH:
             raise QueryError("Conditions have no order. Join them with 'and' or 'or'.", left.place)
         return s.Compare(operator, left, right)
+
+    def _question_spelling(self, node: s.Node, text: s.Node) -> None:
+        """Text that occurs nowhere would match nothing, and look like a finding."""
+        if not (isinstance(text, s.Text) and text.value):
+            return
+        recordings = self.catalogue.recordings
+        known: Collection[str]
+        match node:
+            case s.Column(variable, "label"):
+                lack = f"The tier {variable.selection.tier!r} has no label"
+                known = variable.selection.vocabulary
+            case s.Column(variable, name):
+                lack = f"{variable.name} never has the {name}"
+                known = STATUSES if name.endswith("_status") else PHASES if name == "phase" else ()
+                known = [*known, *variable.selection.column(name).unique()]
+            case s.Subject(tier):
+                lack, known = f"The tier {tier!r} has no subject", set(recordings.subjects(tier))
+            case s.Fact(name) if (fact := recordings.fact(name)) is not None:
+                lack, known = f"No recording has the {name}", set(fact)
+            case _:
+                return
+        if text.value not in known:
+            warn(f"{lack} {text.value!r}. {suggest(text.value, filter(None, known))}")
+
+
+def _is_value(node: s.Node) -> bool:
+    return not isinstance(node, s.Path) or len(node.names) > 1
 
 
 def _check_pattern(pattern: s.Node) -> None:
@@ -132,11 +170,3 @@ def _check_pattern(pattern: s.Node) -> None:
         raise QueryError(
             f"This regular expression is not valid: {reason}.", pattern.place
         ) from None
-
-
-def _question_spelling(column: s.Node, text: s.Node) -> None:
-    if isinstance(column, s.Column) and column.name == "label" and isinstance(text, s.Text):
-        selection = column.variable.selection
-        if text.value and text.value not in selection.vocabulary:
-            hint = suggest(text.value, selection.vocabulary)
-            warn(f"The tier {selection.tier!r} has no label {text.value!r}. {hint}")

@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING
 
 from attrs import evolve
 
-from ...errors import suggest
 from ..data.curves import STATISTICS
 from . import syntax as s
-from .mistakes import QueryError
+from .mistakes import QueryError, hint
 from .units import AMOUNTS, arithmetic_kind, require
 
 if TYPE_CHECKING:
@@ -26,7 +25,7 @@ _USES = {
 def call(node: s.Call, scope: "Scope") -> s.Node:
     name = node.name.value.lower()
     if name not in _USES:
-        raise QueryError(f"There is no function {name!r}. {suggest(name, _USES)}", node.name.place)
+        raise QueryError(f"There is no function {name!r}. {hint(name, _USES)}", node.name.place)
     match name, node.arguments:
         case "abs", (operand,):
             operand = require(scope.value(operand), *AMOUNTS)
@@ -56,8 +55,8 @@ def _curve(node: s.Path | s.Text, scope: "Scope") -> str | None:
         return name
     if name in scope.variables:
         return None
-    hint = suggest(name, scope.catalogue.curves)
-    raise QueryError(f"There is no curve {name!r}. {hint}", node.place)
+    offer = hint(name, scope.catalogue.curves)
+    raise QueryError(f"There is no curve {name!r}. {offer}", node.place)
 
 
 def _aggregate(node: s.Call, operand: s.Node | None, scope: "Scope") -> s.Node:

@@ -17,7 +17,7 @@ from .syntax import Query
 
 MAX_LENGTH = 10_000  # characters
 MAX_NESTING = 32  # brackets
-_MAX_DEPTH = 120  # operations applied to the result of another
+MAX_DEPTH = 120  # operations applied to the result of another
 
 _WORDS = {
     **dict.fromkeys(RELATIONS, "RELATION"),
@@ -37,6 +37,23 @@ _DESCRIPTIONS = {
     "MISSING": "'missing'",
     **dict.fromkeys(("PLUS", "MINUS", "STAR", "SLASH"), "arithmetic"),
     "$END": "the end of the query",
+}
+# Common slips, as the text up to and including the word or sign at which parsing stops.
+_ADVICE = {
+    r"(find|,|exists \() \w+ \.": "Give the intervals a name, as in 'm = mouth.smile'.",
+    r"\d+ ,": "Write decimals with a point, as in 0.5s.",
+    r"[<>]=? [^<>]* [<>]=?": "For two limits, write 'x between 1s and 2s'.",
+    r"within": "In 'where', limit a lag as in 'abs(b.begin - a.begin) <= 1s'.",
+    r"nearest to \w+": "Leave out 'to'.",
+    r"having": "Groups cannot be filtered. Use 'order by' and 'limit', or filter the result.",
+}
+_STRAY = {
+    "&": "Write 'and'.",
+    "|": "Write 'or'.",
+    "!": "Write 'not', or '!='.",
+    ";": "Leave it out: a text or a file holds one query.",
+    "%": "Write a share as a number, such as 0.1.",
+    **dict.fromkeys("\N{MINUS SIGN}\N{EN DASH}", "Type a plain '-'."),
 }
 
 
@@ -67,7 +84,7 @@ def parse(text: str) -> Query:
         try:
             tree = parser.feed_token(token)
         except UnexpectedToken:
-            raise _unexpected(token, _expected_after(accepted)) from None
+            raise _unexpected(token, accepted) from None
         accepted.append(token)
     _check_depth(tree)
     return Builder(text).build(tree)
@@ -84,8 +101,9 @@ def _tokens(text: str) -> Iterator[Token]:
             end = place_of(token).stop
             yield token
     except UnexpectedCharacters as error:
-        reason = f"{error.char!r} has no meaning here. Put a name that holds it in quotes."
-        if error.char in "\"'“":
+        cure = _STRAY.get(error.char, "Put a name that holds it in quotes.")
+        reason = f"{error.char!r} has no meaning here. {cure}"
+        if error.char in "\"'“\N{LEFT SINGLE QUOTATION MARK}":
             reason = "This quotation mark is never closed. Add its partner."
         start = error.pos_in_stream or 0
         raise QueryError(reason, Place(start, start + 1)) from None
@@ -109,7 +127,8 @@ def _expected_after(tokens: list[Token]) -> set[str]:
     return parser.accepts()
 
 
-def _unexpected(token: Token, expected: set[str]) -> QueryError:
+def _unexpected(token: Token, accepted: list[Token]) -> QueryError:
+    expected = _expected_after(accepted)
     words = [word for word, kind in _WORDS.items() if kind in expected]
     keywords = [
         _grammar().get_terminal(kind).pattern.value for kind in expected - _DESCRIPTIONS.keys()
@@ -117,9 +136,10 @@ def _unexpected(token: Token, expected: set[str]) -> QueryError:
     described = sorted({_DESCRIPTIONS[kind] for kind in expected & _DESCRIPTIONS.keys()})
     *others, last = [*sorted(map(repr, keywords)), *described]
     found = f"{token[:40]!r} cannot stand here" if token else "The query ends too soon"
-    hint = ""
-    if near := difflib.get_close_matches(token.lower(), words + keywords, 1):
-        hint = f" Did you mean {near[0]!r}?"
+    last_words = " ".join([*accepted[-8:], token]).lower().strip()
+    slips = (advice for slip, advice in _ADVICE.items() if re.search(f"{slip}$", last_words))
+    near = difflib.get_close_matches(token.lower(), words + keywords, 1)
+    hint = f" Did you mean {near[0]!r}?" if near else next((f" {each}" for each in slips), "")
     listed = f"{', '.join(others)} or {last}" if others else last
     return QueryError(f"{found}.{hint} Expected {listed}.", place_of(token))
 
@@ -129,6 +149,6 @@ def _check_depth(tree: Tree[Token]) -> None:
     for branch in tree.iter_subtrees():
         below = (depths.get(id(child), 0) for child in branch.children)
         depths[id(branch)] = 1 + max(below, default=0)
-        if depths[id(branch)] > _MAX_DEPTH:
-            message = f"Operations are nested past the limit of {_MAX_DEPTH}. Simplify this."
+        if depths[id(branch)] > MAX_DEPTH:
+            message = f"Operations are nested past the limit of {MAX_DEPTH}. Simplify this."
             raise QueryError(message, place_of(branch))

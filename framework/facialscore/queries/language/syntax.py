@@ -36,8 +36,16 @@ class Node:
     def _below(self) -> list["Node"]:
         return [each for child in self.children() for each in child.walk()]
 
+    @cached_property
+    def depth(self) -> int:
+        return 1 + max((child.depth for child in self.children()), default=0)
+
     def walk(self) -> list["Node"]:
         return [self, *self._below]
+
+    def has(self, kind: type["Node"]) -> bool:
+        """Whether it is, or holds, a node of that class."""
+        return any(isinstance(each, kind) for each in self.walk())
 
 
 @frozen
@@ -207,6 +215,13 @@ class Fact(Node):
     """Something about the recording: its name, its duration, a piece of metadata."""
 
     name: str
+
+
+@frozen
+class Subject(Node):
+    """Whose a recording's tier is."""
+
+    tier: str
 
 
 @frozen

@@ -11,6 +11,7 @@ from ...files import StrPath
 from ...model.provenance import files_behind
 from ...model.study import Study
 from ..data.amounts import SECOND
+from ..data.selection import Selection
 from ..engine.explanation import spans
 from ..engine.matches import Matches
 from ..language.syntax import Variable
@@ -25,7 +26,7 @@ class Result:
     """A query's table, and what stands behind it.
 
     `tolerances` is the one used in each recording, in seconds. `lost` counts the rows that hang
-    on a cut end or an unknown stretch and were left out; `blanks` those that were kept, with
+    on a cut end or an unknown stretch and were left out; `blanks` the matches that were kept, with
     such a value left empty. `units` has the unit of each column that has one.
     """
 
@@ -35,6 +36,7 @@ class Result:
     blanks: int
     units: dict[str, str]
     _matches: Matches
+    _selections: list[Selection]  # of all variables, those of `exists` too
     _study: Study
     _inputs: list[Path] = field(factory=list)
 
@@ -67,8 +69,7 @@ class Result:
             if variable not in self.variables:
                 raise unknown_name("variable", variable, self.variables)
             spans = spans.filter(pl.col("variable") == variable)
-        sources = {each.selection.tier for each in self._matches.bound}
-        return with_tier(self._study, name, spans, sources)
+        return with_tier(self._study, name, spans, self._selections)
 
     def save_tier(self, name: str, output: StrPath, variable: str | None = None) -> None:
         """Write the scores of `with_tier` to a score file or a folder."""
@@ -89,10 +90,11 @@ class Result:
 
     def doubts(self) -> list[str]:
         reason = "a cut end or an unknown stretch"
+        matches = f"{self.blanks:,} match{'es' * (self.blanks != 1)}"
         notes = {
             f"Left out {_rows(self.lost)} that may match, but hang{'s' * (self.lost == 1)} "
             f"on {reason}.": self.lost,
-            f"In {_rows(self.blanks)} a value is left empty, as it hangs on {reason}.": self.blanks,
+            f"In {matches} a value is left empty, as it hangs on {reason}.": self.blanks,
         }
         return [note for note, count in notes.items() if count]
 
