@@ -116,6 +116,13 @@ def test_a_short_textgrid(load_text, rows, encoding):
     ]
 
 
+def test_repeated_tier_names_are_numbered_past_those_in_use(load_text):
+    tiers = "".join(f'"TextTier" "{name}" 0 1 0\n' for name in ("a", "a", "a_2", "a"))
+    with pytest.warns(FacialScoreWarning, match="several tiers 'a'"):
+        score = load_text(f'File type = "ooTextFile"\n"TextGrid" 0 1 4\n{tiers}', "a.TextGrid")
+    assert list(score.tiers) == ["a", "a_3", "a_2", "a_4"]
+
+
 ENTITY = '<!DOCTYPE ANNOTATION_DOCUMENT [<!ENTITY e "expanded">]>'
 
 

@@ -82,6 +82,12 @@ def test_points_overlaps_and_odd_text_come_back(tmp_path_factory, extension, row
     assert back.tiers == score.tiers
 
 
+@pytest.mark.parametrize("extension", ANNOTATIONS)
+def test_a_tables_own_columns_come_back(load_text, tmp_path, extension):
+    score = load_text("tier,begin,end,was,shift,retyped\na,0,1,x,night,1\na,1,2,y,day,2\n")
+    assert_same(through(score, tmp_path / f"own.{extension}"), score)
+
+
 @pytest.mark.filterwarnings("ignore::facialscore.FacialScoreWarning")
 @pytest.mark.parametrize("extension", ANNOTATIONS)
 def test_real_files_come_back(data, tmp_path, extension):

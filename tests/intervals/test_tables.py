@@ -17,6 +17,8 @@ EXPECTED = [("brows", 1.5, 62.25, "up"), ("eyes", 3, 4, "shut")]
         '"2","shut","eyes",3000,4000\n',
         "tier\tonset\tduration\ttrial_type\nbrows\t1.5\t60.75\tup\neyes\t3\t1\tshut\n",
         "tier,begin,end,event\nbrows,0:01.5,00:01:02.250,up\neyes,0:03,0:04,shut\n",
+        "tier,start_frame,end_frame,start_s,end_ms,behavior\nbrows,3,124,1.5,62250,up\n"
+        "eyes,6,8,3,4000,shut\n",
         # ELAN's rows of annotations
         "brows\t\t00:00:01.500\t1.5\t00:01:02.250\t62.25\t00:01:00.750\t60.75\tup\n"
         "eyes\t\t00:00:03.000\t3.0\t00:00:04.000\t4.0\t00:00:01.000\t1.0\tshut\n",
@@ -69,6 +71,35 @@ def test_a_study_in_one_table(load_text, tmp_path):
     assert "'=x" in (tmp_path / "again.csv").read_text()
 
 
+@pytest.mark.parametrize(
+    ("files", "names"),
+    [(["a.mp4", "b.mp4"], ["a", "b"]), (["p1/a.mp4", "p2/a.mp4"], ["p1/a.mp4", "p2/a.mp4"])],
+)
+def test_the_rows_of_several_videos_are_not_pooled(load_text, files, names):
+    lines = [f"{file},mouth,0,1,smile" for file in files]
+    assert load_text("\n".join(["Video,tier,begin,end,label", *lines])).recordings == names
+
+
+def test_numbers_with_empty_cells_as_r_writes_them(load_text):
+    score = load_text("tier,begin,end,force,note\na,0,1,2.5,NA\na,1,2,NA,x\n")
+    assert score.intervals["force", "note"].rows() == [(2.5, "NA"), (None, "x")]
+
+
+def test_a_damaged_parquet_file_gets_one_message(tmp_path, capfd):
+    table = pl.DataFrame({"tier": ["a"] * 9, "begin": range(9), "end": range(1, 10)})
+    table.write_parquet(path := tmp_path / "a.parquet")
+    sound, causes = path.read_bytes(), set()
+    for place in range(4, 100):  # the first column's pages
+        path.write_bytes(sound[:place] + b"\x7e" + sound[place + 1 :])
+        try:
+            facialscore.load(path, reader="intervals")
+        except FacialScoreError as error:
+            causes.add(type(error.__cause__))
+            if pl.exceptions.PanicException in causes:
+                break
+    assert pl.exceptions.PanicException in causes and capfd.readouterr().err == ""
+
+
 def test_parquet_of_other_types(tmp_path, rows):
     table = pl.DataFrame({"tier": ["a"], "begin": [1500], "end": [2000], "label": [12]})
     kinds = {"tier": pl.Categorical, "begin": pl.Duration("ms"), "end": pl.Duration("ms")}
@@ -109,7 +140,8 @@ def test_a_column_with_another_meaning_is_kept(load_text):
         ("tier,begin,end\na,0,inf\n", "line 2"),
         ('tier,begin,end\na,0,999\na,0,"1,200"\n', "may group thousands"),
         ("tier,begin,end,end\na,0,1,2\n", "two columns"),
-        ("tier,begin_frame,end_frame\na,0,10\n", "frames"),
+        ("tier,begin_frame,end_frame\na,0,10\n", "frames. Add the columns begin and end"),
+        ("tier,start_ms,duration\na,1000,500\n", "a unit for only one"),
         ("tier,begin,end,end_status\na,0,1,cutt\n", "'cutt' is none of"),
         ("a\t\t00:00:01:05\t00:00:02:00\tx\n", "counts frames"),
     ],

@@ -1,10 +1,9 @@
 """Reads a sheet as a score. A file that we did not write is a sheet without notes."""
 
-import gc
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from itertools import count, pairwise
+from collections.abc import Callable
+from itertools import chain, count, pairwise
+from operator import itemgetter
 from typing import Any
 
 import orjson
@@ -21,25 +20,12 @@ from facialscore import (
 )
 
 from .edits import follow, link, rows_of
-from .encoding import TIER_FACTS
+from .encoding import TIER_FACTS, USUALLY_MEASURED
 from .events import events_of
-from .sheet import INNER, NOTES, Lane, Row, Sheet, unused
+from .sheet import INNER, LATEST, NOTES, Lane, Names, Row, Sheet
 
 _TABLES = {"events": "events", "modes": "mode_runs"}
-_WORKING = ("was", "retyped", "shift")
-_LATEST = 1e9  # seconds: the score file's limit
-
-
-@contextmanager
-def uncollected() -> Iterator[None]:
-    """Reading makes many small objects and no cycles. Looking for cycles would double its time."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
+_WORKING = ("_was", "_retyped", "_shift")
 
 
 def parse_notes(text: str, job: ReadingJob) -> dict[str, Any]:
@@ -61,16 +47,11 @@ def damaged(job: ReadingJob, cause: object) -> FacialScoreError:
 
 def decode(sheet: Sheet, job: ReadingJob, origin: float = 0.0, **provenance: Any) -> Score:
     """`origin` is when the file's own clock starts; the marks' times already include it."""
-    marks = [(lane, mark) for lane in sheet.lanes for mark in lane.marks]
-    for lane, mark in marks:
-        if not -_LATEST <= mark.begin <= mark.end <= _LATEST:
-            raise FacialScoreError(
-                f"{job.path}: {mark.text[:40]!r} on the tier {lane.name!r} runs from "
-                f"{mark.begin:g} s to {mark.end:g} s. Mend its times."
-            )
-    last = max((mark.end for _, mark in marks), default=origin)
+    for lane in sheet.lanes:
+        _check_times(lane, job)
+    last = max((mark.end for lane in sheet.lanes for mark in lane.marks), default=origin)
     try:
-        tiers, tables = _tiers(sheet, job, Tier("", origin, last, offset=origin, fps=job.fps))
+        tiers, tables = _tiers(sheet, job, Tier("", origin, last, offset=origin))
     except (ValueError, TypeError, LookupError, pl.exceptions.PolarsError) as error:
         raise damaged(job, error) from error
     return Score(
@@ -83,6 +64,15 @@ def decode(sheet: Sheet, job: ReadingJob, origin: float = 0.0, **provenance: Any
     )
 
 
+def _check_times(lane: Lane, job: ReadingJob) -> None:
+    for mark in lane.marks:
+        if not -LATEST <= mark.begin <= mark.end <= LATEST:
+            raise FacialScoreError(
+                f"{job.path}: {mark.text[:40]!r} on the tier {lane.name!r} runs from "
+                f"{mark.begin:g} s to {mark.end:g} s. Mend its times."
+            )
+
+
 def _grouped(sheet: Sheet, job: ReadingJob) -> dict[str, tuple[Row, list[tuple[Lane, str]]]]:
     """Each tier's name, what the notes say of it, and its lanes with their roles."""
     places = sheet.notes.get("lanes", {})
@@ -91,12 +81,12 @@ def _grouped(sheet: Sheet, job: ReadingJob) -> dict[str, tuple[Row, list[tuple[L
         tier, role = places.get(lane.written_as, (number, "intervals"))
         groups[tier].append((lane, role))
     named: dict[str, tuple[Row, list[tuple[Lane, str]]]] = {}
-    others = {lane.name for lane in sheet.lanes}
+    names = Names([*(lane.name for lane in sheet.lanes), *map(str, groups)])
     for tier, lanes in groups.items():
         main = next((lane for lane, role in lanes if role not in _TABLES), lanes[0][0])
         name = str(tier) if main.name == main.written_as else main.name
         if name in named:
-            name, old = unused(name, {*named, *others}), name
+            name, old = names.new(name), name
             warn(f"{job.path} has several tiers {old!r}. One of them is now {name!r}.")
         named[name] = (sheet.notes.get("tiers", {}).get(tier, {}), lanes)
     return named
@@ -122,7 +112,7 @@ def _tiers(sheet: Sheet, job: ReadingJob, whole: Tier) -> tuple[list[Tier], dict
             own = SCHEMAS["intervals"].names()
             intervals += [{key: event.get(key) for key in own} for event in events]
         for table, rows in layers[name].items():
-            rows.sort(key=lambda row: (row["begin"], row["end"]))
+            rows.sort(key=itemgetter("begin", "end"))
             for row in rows:
                 row["tier"] = name
             tables[table] += rows
@@ -159,26 +149,28 @@ def _reshape(events: list[Row], phases: list[Row]) -> None:
 
 def _tier(name: str, facts: Row, lane: Lane, rows: list[Row], whole: Tier) -> Tier:
     begin, end = lane.span or (whole.begin, whole.end)
-    given: Row = {"fps": whole.fps, "offset": whole.offset, "labels": lane.vocabulary}
+    given: Row = {"offset": whole.offset, "labels": lane.vocabulary}
     if facts:
-        given = {fact: facts[fact] for fact in TIER_FACTS[3:] if fact in facts}
+        given = {fact: facts[fact] for fact in TIER_FACTS if fact in facts}
         begin, end = facts.get("begin", 0.0), facts["end"]
     given["subject"] = lane.subject or given.get("subject")
-    touching = all(round(a["end"], 6) == round(b["begin"], 6) for a, b in pairwise(rows))
-    if facts.get("tracked") and rows and touching and all(row.get("phase") for row in rows):
+    touching = (round(a["end"] * 1e6) == round(b["begin"] * 1e6) for a, b in pairwise(rows))
+    if facts.get("tracked") and rows and all(touching) and all(row.get("phase") for row in rows):
         return Tier(name, rows[0]["begin"], rows[-1]["end"], tracked=True, **given)
     begin = min(begin, rows[0]["begin"]) if rows else begin
     return Tier(name, begin, max([end, *(row["end"] for row in rows)]), **given)
 
 
 def _frame(rows: list[Row], schema: pl.Schema) -> pl.DataFrame:
-    names = [name for name in {key: 0 for row in rows for key in row} if name not in _WORKING]
-    columns = [
-        pl.Series(name, [row.get(name) for row in rows], schema.get(name), strict=name in schema)
-        for name in names
-    ]
-    for column in columns:
-        if column.name.endswith("_status") and column.name in schema:
-            for odd in set(column.drop_nulls().unique()) - set(STATUSES):
+    if not rows:
+        return pl.DataFrame()
+    names = dict.fromkeys(chain(schema, chain.from_iterable(rows)))
+    columns = []
+    for name in (name for name in names if name not in _WORKING):
+        usual = "measured" if name in USUALLY_MEASURED else None
+        cells = [row.get(name, usual) for row in rows]
+        if name in schema and name.endswith("_status"):
+            for odd in set(cells) - {*STATUSES, None}:
                 raise ValueError(f"{odd!r} is none of {', '.join(STATUSES)}")
+        columns.append(pl.Series(name, cells, schema.get(name), strict=name in schema))
     return pl.DataFrame(columns)

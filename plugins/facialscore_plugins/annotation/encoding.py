@@ -1,6 +1,7 @@
 """Lays a score out as a sheet."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 import orjson
@@ -9,10 +10,11 @@ from attrs import frozen
 
 from facialscore import PHASES, FacialScoreError, Score, Tier
 
-from .sheet import Lane, Mark, Row, Sheet, unused
+from .sheet import Lane, Mark, Names, Row, Sheet
 
 MOST_LANES = 100
-TIER_FACTS = ("begin", "end", "tracked", "subject", "fps", "offset", "unit", "labels")
+TIER_FACTS = ("subject", "fps", "offset", "unit", "labels")
+USUALLY_MEASURED = ("begin_status", "end_status")  # details say only what is not
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x85\u2028\u2029\ufffe\uffff]")
 _SUFFIXES = {"events": " events", "modes": " modes"}
 
@@ -32,83 +34,100 @@ def printable(text: str) -> str:
 
 def as_json(value: object) -> str:
     text = orjson.dumps(value, default=str, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    if text.isascii():
+        return text
     return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 
 def encode(score: Score, what: str, limits: Limits) -> Sheet:
     lanes: list[Lane] = []
     places: dict[str, tuple[str, str]] = {}
-    taken = set(score.tiers)
+    names = Names(score.tiers)
+    labels = dict(
+        zip(score.events["event"].to_list(), score.events["label"].to_list(), strict=True)
+    )
     for tier, role, rows in _layers(score, what):
-        marks = _marks(rows, role, score.events, limits)
         vocabulary = _vocabulary(tier, role, rows)
+        marks = [_mark(row, role, labels, limits) for row in rows]
         base = (printable(tier.name) or "unnamed") + _SUFFIXES.get(role, "")
         for suffix, own in _stacked(marks, tier.name).items():
-            name = base + suffix
-            name = name if name == tier.name else unused(name, taken)
-            taken.add(name)
+            name = tier.name if base + suffix == tier.name else names.new(base + suffix)
             places[name] = (tier.name, role)
-            lanes.append(Lane(name, own, vocabulary, tier.subject, (tier.begin, tier.end)))
-    tiers = {
-        name: {
-            fact: value for fact in TIER_FACTS if (value := getattr(tier, fact)) or fact == "end"
-        }
-        for name, tier in score.tiers.items()
-    }
+            lanes.append(Lane(name, own, vocabulary, tier.subject))
+    tiers = {name: _facts(tier) for name, tier in score.tiers.items()}
     notes: Row = {"metadata": score.metadata, "tiers": tiers, "lanes": places}
-    if score.provenance.get("observed") or any(tier.tracked for tier in score.tiers.values()):
+    if score.knows_its_end:
         notes["observed"] = "stated"
     return Sheet(lanes, notes, limits.grain / 1e6)
 
 
-def _layers(score: Score, what: str) -> Iterator[tuple[Tier, str, pl.DataFrame]]:
+def _facts(tier: Tier) -> Row:
+    facts = {name: getattr(tier, name) for name in ("tracked", *TIER_FACTS)}
+    return {"begin": tier.begin, "end": tier.end} | {k: v for k, v in facts.items() if v}
+
+
+def _layers(score: Score, what: str) -> Iterator[tuple[Tier, str, list[Row]]]:
+    """Each tier's rows, with their role: `events`, `phases`, plain `intervals` or `modes`."""
     if what == "curves":
         raise FacialScoreError("ELAN and Praat files hold no curves. Export them to .csv.")
-    for tier in score.tiers.values():
-        own = pl.col("tier") == tier.name
-        intervals, events = score.intervals.filter(own), score.events.filter(own)
-        phased = intervals["phase"].null_count() < len(intervals)
-        if what == "modes":
-            if len(runs := score.mode_runs.filter(own)):
-                yield tier, "modes", runs
-            continue
-        if len(events) or phased:
-            yield tier, "events", events
-        if what == "intervals" or not (len(events) or phased):
-            yield tier, "phases" if phased else "intervals", intervals
+    if what == "modes":
+        runs = _rows_by_tier(score.mode_runs)
+        yield from ((tier, "modes", runs[name]) for name, tier in score.tiers.items() if runs[name])
+        return
+    intervals, events = _rows_by_tier(score.intervals), _rows_by_tier(score.events)
+    for name, tier in score.tiers.items():
+        phased = any("phase" in row for row in intervals[name])
+        has_events = phased or bool(events[name])
+        if has_events:
+            yield tier, "events", events[name]
+        if what == "intervals" or not has_events:
+            yield tier, "phases" if phased else "intervals", intervals[name]
 
 
-def _marks(rows: pl.DataFrame, role: str, events: pl.DataFrame, limits: Limits) -> list[Mark]:
-    """A mark's details are the columns that its text and times do not give back."""
-    labels = dict(events.select("event", "label").iter_rows()) if role == "phases" else {}
-    statuses = pl.col("^.*_status$")
-    rows = rows.sort("begin", "end", descending=[False, True], maintain_order=True)
-    rows = rows.with_columns(pl.col("begin_status", "end_status").replace("measured", None))
-    rows = rows.select(statuses, pl.exclude("tier", "^.*_status$"))
-    filled = [c.name for c in rows if c.null_count() < len(c) or c.name in ("begin", "end")]
-    marks = []
-    for row in rows.select(filled).iter_rows(named=True):
-        begin, end = row.pop("begin"), row.pop("end")
-        text, exceptions = _text(row, role, labels, limits)
-        details = {name: value for name, value in row.items() if value is not None} | exceptions
-        shown = _on_grid(begin, end, limits)
-        if details or shown != (begin, end) or role == "phases":
-            marks.append(Mark(*shown, text, [details | {"was": (begin, end, text)}]))
-        else:
-            marks.append(Mark(begin, end, text))
-    return marks
+def _rows_by_tier(table: pl.DataFrame) -> dict[str, list[Row]]:
+    """Rows without their empty cells: the earliest first, and of those the longest."""
+    rows: list[Row] = [{} for _ in range(len(table))]
+    for column in table.get_columns():
+        name = column.name
+        if column.null_count() < len(rows):
+            usual = "measured" if name in USUALLY_MEASURED else None
+            for row, cell in zip(rows, column.to_list(), strict=True):
+                if cell != usual:
+                    row[name] = cell
+    tiers = defaultdict(list)
+    for row in rows:
+        tiers[row.pop("tier")].append(row)
+    for own in tiers.values():
+        own.sort(key=lambda row: (row["begin"], -row["end"]))
+    return tiers
 
 
-def _text(row: Row, role: str, labels: dict[int, str], limits: Limits) -> tuple[str, Row]:
-    """Take the text out of the row. Also gives whatever the text would not be read back as."""
+def _mark(row: Row, role: str, labels: dict[int, str], limits: Limits) -> Mark:
+    """The row becomes the details, without what the mark's text and times give back."""
+    begin, end = row.pop("begin"), row.pop("end")
+    text = _take_text(row, role, labels, limits)
+    first, last = _on_grid(begin, end, limits)
+    if not row and (first, last) == (begin, end) and role != "phases":
+        return Mark(begin, end, text)
+    row["_was"] = begin, end, text
+    return Mark(first, last, text, (row,))
+
+
+def _take_text(row: Row, role: str, labels: dict[int, str], limits: Limits) -> str:
+    """A label stays in the row only if it would not be read back from the text or the event."""
     if role == "modes":
-        return str(row.pop("mode", "")), {}
+        return str(row.pop("mode", ""))
     label = row.pop("label", None)
-    if role == "phases" and (phase := row.pop("phase")):
-        return phase, {} if label == labels.get(row.get("event", -1)) else {"label": label}
+    if "phase" in row and role == "phases":
+        if label != labels.get(row.get("event", -1)):
+            row["label"] = label
+        return row.pop("phase")
     text = printable(label or "") or limits.blank
-    exceptions = {} if (text or None) == label else {"label": label}
-    return text, {"phase": None, "label": label} if role == "phases" else exceptions
+    if role == "phases":
+        row |= {"phase": None, "label": label}
+    elif label != (text or None):
+        row["label"] = label
+    return text
 
 
 def _on_grid(begin: float, end: float, limits: Limits) -> tuple[float, float]:
@@ -143,13 +162,13 @@ def _stacked(marks: list[Mark], tier: str) -> dict[str, list[Mark]]:
     }
 
 
-def _vocabulary(tier: Tier, role: str, rows: pl.DataFrame) -> tuple[str, ...]:
+def _vocabulary(tier: Tier, role: str, rows: list[Row]) -> tuple[str, ...]:
     """The words to pick from. Free text, such as a transcript, has none."""
     if role == "modes":
         return ()
     if role == "phases":
         return PHASES
-    used = rows["label"].drop_nulls().unique().sort().to_list()
+    used = sorted({row["label"] for row in rows if "label" in row})
     coded = len(used) <= 20 and all(label.isidentifier() for label in used)
     words = (*tier.labels, *used) if tier.labels or coded or role == "events" else ()
     return tuple(dict.fromkeys(filter(None, map(printable, words))))

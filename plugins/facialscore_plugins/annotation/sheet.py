@@ -4,13 +4,18 @@ What a lane cannot show travels in each mark's `details` and in the sheet's `not
 has its own place for those two. docs/intervals.md describes the encoding.
 """
 
-from collections.abc import Container, Sequence
+import gc
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
 from typing import Any, NamedTuple
 
 from attrs import define, field
 
 NOTES = "facialscore"  # the name of ELAN's property, and of Praat's tier, that holds the notes
 DETAILS = "facialscore details"  # the type of ELAN's tiers that hold the details
+LATEST = 1e9  # seconds: the score file's limit
 ENDS = ("begin", "end")
 INNER = ("peak", "onset_end", "offset_begin")
 
@@ -51,9 +56,28 @@ class Sheet:
     grain: float
 
 
-def unused(name: str, taken: Container[str]) -> str:
-    number, found = 1, name
-    while found in taken:
-        number += 1
-        found = f"{name}_{number}"
-    return found
+class Names:
+    """Hands out names that are not taken: `a`, or else `a_2`, `a_3` and so on."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = set(taken)
+        self._numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
+
+    def new(self, name: str) -> str:
+        found = name
+        while found in self._taken:
+            found = f"{name}_{next(self._numbers[name])}"
+        self._taken.add(found)
+        return found
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """A sheet is many small objects and no cycles. Looking for cycles would double its time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

@@ -11,7 +11,7 @@ from pathlib import Path
 from facialscore import FacialScoreError, Score, WritingJob, warn
 
 from ..annotation.encoding import Limits, as_json, encode, printable
-from ..annotation.sheet import DETAILS, NOTES, Lane, unused
+from ..annotation.sheet import DETAILS, NOTES, Lane, Names
 from . import AnnotationOptions
 from .hand_work import SEAL, write_each
 
@@ -21,6 +21,7 @@ _SCHEMA = (
     'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" '
     'xsi:noNamespaceSchemaLocation="http://www.mpi.nl/tools/elan/EAFv3.0.xsd"'
 )
+_IN_ATTRIBUTES = str.maketrans({'"': "&quot;", "\n": "&#10;", "\t": "&#9;"})
 _CONSTRAINTS = ("Time_Subdivision", "Symbolic_Subdivision", "Symbolic_Association", "Included_In")
 
 
@@ -33,9 +34,8 @@ def _text(text: str) -> str:
 
 
 def _tag(name: str, close: str = "/", **attributes: object) -> str:
-    escapes = {ord('"'): "&quot;", ord("\n"): "&#10;", ord("\t"): "&#9;"}
     pairs = (
-        f'{key}="{_text(printable(str(value))).translate(escapes)}"'
+        f'{key}="{_text(printable(str(value))).translate(_IN_ATTRIBUTES)}"'
         for key, value in attributes.items()
         if value is not None
     )
@@ -72,12 +72,8 @@ def _lines(score: Score, path: Path, what: str) -> Iterator[str]:
 
 def _media(score: Score, origin: int) -> list[tuple[Path, int]]:
     """Each file, and its own time in milliseconds when the annotations' clock starts."""
-    video = score.provenance.get("video") or {}
-    listed = score.provenance.get("media") or ([video] if video.get("path") else [])
-    media = [
-        (_located(each["path"], score), origin - round(each.get("offset", 0) * 1000))
-        for each in listed
-    ]
+    starts = score.media.items()
+    media = [(_located(name, score), origin - round(start * 1000)) for name, start in starts]
     for file, start in media:
         if start < 0:
             warn(
@@ -131,12 +127,12 @@ def _tiers(lanes: list[Lane], slots: list[int]) -> Iterator[str]:
 
 def _detail_tiers(lanes: list[Lane], total: int) -> Iterator[str]:
     """Below all the others. As children, details move with their annotation and go with it."""
-    number, taken = count(1), {lane.name for lane in lanes}
+    number, names = count(1), Names(lane.name for lane in lanes)
     for lane in lanes:
         marks = [(n, m) for m, n in zip(lane.marks, number, strict=False) if m.details]
         if not marks:
             continue
-        taken.add(name := unused(f"{lane.name} details", taken))
+        name = names.new(f"{lane.name} details")
         links = {"LINGUISTIC_TYPE_REF": DETAILS, "PARENT_REF": lane.name}
         yield "  " + _tag("TIER", "", TIER_ID=name, **links, PARTICIPANT=lane.subject)
         for n, mark in marks:

@@ -10,13 +10,14 @@ from pathlib import Path
 
 from facialscore import FacialScoreError, Score, WritingJob, progress, writing
 
+from ..annotation.sheet import uncollected
+
 SEAL = "written by facialscore, crc 00000000"
-_SEALED = re.compile(SEAL[:-8].encode() + rb"[0-9a-f]{8}")
+_SEALED = re.compile(SEAL[:-8].encode() + rb"([0-9a-f]{8})")
 
 
 def _sealed(data: bytes) -> bytes:
-    blank = _SEALED.sub(SEAL.encode(), data, count=1)
-    return _SEALED.sub(f"{SEAL[:-8]}{zlib.crc32(blank):08x}".encode(), blank, count=1)
+    return data.replace(SEAL.encode(), f"{SEAL[:-8]}{zlib.crc32(data):08x}".encode(), 1)
 
 
 def _is_untouched(path: Path) -> bool:
@@ -24,7 +25,9 @@ def _is_untouched(path: Path) -> bool:
         data = path.read_bytes()
     except OSError:
         return False
-    return not data or (_SEALED.search(data) is not None and _sealed(data) == data)
+    if (seal := _SEALED.search(data)) is None:
+        return not data
+    return int(seal[1], 16) == zlib.crc32(data.replace(seal[0], SEAL.encode(), 1))
 
 
 def write_each(job: WritingJob, replace: bool, text: Callable[[Score, Path], str]) -> None:
@@ -37,7 +40,8 @@ def write_each(job: WritingJob, replace: bool, text: Callable[[Score, Path], str
             )
     with progress("Exporting", len(files)) as advance:
         for score, path in files:
-            data = _sealed(text(score, path).encode())
+            with uncollected():
+                data = _sealed(text(score, path).encode())
             with writing(path) as scratch:
                 scratch.write_bytes(data)
             advance(1)

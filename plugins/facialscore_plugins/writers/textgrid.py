@@ -1,16 +1,17 @@
 """Praat's TextGrid, in its long text form."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from facialscore import Score, WritingJob
 
 from ..annotation.encoding import Limits, as_json, encode
-from ..annotation.sheet import NOTES, Lane, Mark, Sheet, unused
+from ..annotation.sheet import NOTES, Lane, Mark, Names, Sheet
 from . import AnnotationOptions
 from .hand_work import SEAL, write_each
 
 LIMITS = Limits(grain=1, points=True, blank="_")
+_CLASSES = {"intervals": "IntervalTier", "points": "TextTier"}
 
 
 def write(job: WritingJob, options: AnnotationOptions) -> None:
@@ -21,40 +22,43 @@ def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
-def _time(seconds: float) -> str:
-    """Without an exponent, which some readers do not take."""
-    return f"{seconds:.6f}".rstrip("0").rstrip(".")
-
-
 def _lines(score: Score, what: str) -> Iterator[str]:
+    """Times are written without an exponent, which some readers do not take."""
     sheet = encode(score, what, LIMITS)
-    ends = [time for tier in score.tiers.values() for time in (tier.begin, tier.end)]
-    ends += [t for lane in sheet.lanes for m in lane.marks[:1] + lane.marks[-1:] for t in m[:2]]
-    begin = min([0.0, *ends])
-    end = max([begin + 0.001, *ends])  # Praat opens no grid without a duration
-    lanes = [*sheet.lanes, _bookkeeping(sheet, begin)]
+    filled = [lane.marks for lane in sheet.lanes if lane.marks]
+    begin = min(0.0, score.begin, *(marks[0].begin for marks in filled))
+    shortest = begin + 0.001  # Praat opens no grid without a duration
+    end = max(shortest, score.duration, *(marks[-1].end for marks in filled))
+    tiers = [(lane.name, *_items(lane, begin, end)) for lane in sheet.lanes]
+    book = Names(sheet.notes["lanes"]).new(NOTES)
+    tiers.append((book, "points", _points(_bookkeeping(sheet, begin))))
     yield 'File type = "ooTextFile"\nObject class = "TextGrid"\n'
-    yield f"xmin = {_time(begin)} \nxmax = {_time(end)} \ntiers? <exists> \nsize = {len(lanes)} "
+    yield f"xmin = {begin:.6f} \nxmax = {end:.6f} \ntiers? <exists> \nsize = {len(tiers)} "
     yield f"item []: ! {SEAL}"
-    for number, lane in enumerate(lanes, 1):
-        points = bool(lane.marks) and lane.marks[0].begin == lane.marks[0].end
+    for number, (name, kind, items) in enumerate(tiers, 1):
         yield f"    item [{number}]:"
-        yield f'        class = "{"TextTier" if points else "IntervalTier"}" '
-        yield f"        name = {_quoted(lane.name)} "
-        yield f"        xmin = {_time(begin)} \n        xmax = {_time(end)} "
-        yield from _points(lane.marks) if points else _intervals(_filled(lane.marks, begin, end))
+        yield f'        class = "{_CLASSES[kind]}" '
+        yield f"        name = {_quoted(name)} "
+        yield f"        xmin = {begin:.6f} \n        xmax = {end:.6f} "
+        yield f"        {kind}: size = {len(items)} "
+        yield from items
     yield ""
 
 
-def _bookkeeping(sheet: Sheet, begin: float) -> Lane:
+def _items(lane: Lane, begin: float, end: float) -> tuple[str, list[str]]:
+    if lane.marks and lane.marks[0].begin == lane.marks[0].end:
+        return "points", _points((mark.begin, mark.text) for mark in lane.marks)
+    return "intervals", _intervals(_without_gaps(lane.marks, begin, end))
+
+
+def _bookkeeping(sheet: Sheet, begin: float) -> Iterator[tuple[float, str]]:
     """One tier of points: the notes at the start, and each mark's details at its middle."""
-    lines = defaultdict(list, {begin: [_note(sheet.notes)]})
+    lines = defaultdict(list, {round(begin * 1e6): [_note(sheet.notes)]})
     for lane in sheet.lanes:
-        for mark in lane.marks:
-            for details in mark.details:
-                lines[round((mark.begin + mark.end) / 2, 6)].append(_note([lane.name, details]))
-    marks = [Mark(time, time, "\n".join(lines[time])) for time in sorted(lines)]
-    return Lane(unused(NOTES, sheet.notes["lanes"]), marks)
+        for first, last, _, details, _ in lane.marks:
+            if details:
+                lines[round((first + last) / 2 * 1e6)].append(_note([lane.name, details[0]]))
+    return ((time / 1e6, "\n".join(lines[time])) for time in sorted(lines))
 
 
 def _note(value: object) -> str:
@@ -62,30 +66,30 @@ def _note(value: object) -> str:
     return as_json(value).replace("'", "\\u0027").replace('"', "'")
 
 
-def _filled(marks: list[Mark], begin: float, end: float) -> list[Mark]:
+def _without_gaps(
+    marks: list[Mark], begin: float, end: float
+) -> Iterator[tuple[float, float, str]]:
     """Praat wants an empty interval in every gap."""
-    filled = []
-    for mark in marks:
-        if mark.begin > begin:
-            filled.append(Mark(begin, mark.begin, ""))
-        filled.append(mark)
-        begin = mark.end
-    return [*filled, Mark(begin, end, "")] if end > begin else filled
+    for first, last, text, _, _ in marks:
+        if first > begin:
+            yield begin, first, ""
+        yield first, last, text
+        begin = last
+    if end > begin:
+        yield begin, end, ""
 
 
-def _intervals(marks: list[Mark]) -> Iterator[str]:
-    yield f"        intervals: size = {len(marks)} "
-    for number, mark in enumerate(marks, 1):
-        yield (
-            f"        intervals [{number}]:\n            xmin = {_time(mark.begin)} \n"
-            f"            xmax = {_time(mark.end)} \n            text = {_quoted(mark.text)} "
-        )
+def _intervals(intervals: Iterable[tuple[float, float, str]]) -> list[str]:
+    return [
+        f"        intervals [{number}]:\n            xmin = {begin:.6f} \n"
+        f"            xmax = {end:.6f} \n            text = {_quoted(text)} "
+        for number, (begin, end, text) in enumerate(intervals, 1)
+    ]
 
 
-def _points(marks: list[Mark]) -> Iterator[str]:
-    yield f"        points: size = {len(marks)} "
-    for number, mark in enumerate(marks, 1):
-        yield (
-            f"        points [{number}]:\n            number = {_time(mark.begin)} \n"
-            f"            mark = {_quoted(mark.text)} "
-        )
+def _points(points: Iterable[tuple[float, str]]) -> list[str]:
+    return [
+        f"        points [{number}]:\n            number = {time:.6f} \n"
+        f"            mark = {_quoted(text)} "
+        for number, (time, text) in enumerate(points, 1)
+    ]

@@ -17,7 +17,10 @@ _TOTALS = ("total", "totals", "grand total", "sum")
 def assemble(
     rows: pl.DataFrame, job: ReadingJob, events: pl.DataFrame | None = None
 ) -> Score | Study:
-    study = study_of(rows, job, events)
+    return unwrapped(study_of(rows, job, events))
+
+
+def unwrapped(study: Study) -> Score | Study:
     return study.scores[0] if len(study) == 1 else study
 
 
@@ -43,9 +46,10 @@ def study_of(rows: pl.DataFrame, job: ReadingJob, events: pl.DataFrame | None = 
     )
     facts = _tier_facts(study.intervals, phased) if phased or "subject" in rows else {}
     for header in study.headers:
-        common: dict[str, Any] = {"fps": job.fps, "subject": header.metadata.get("subject")}
+        subject = header.metadata.get("subject")
         for name, tier in header.tiers.items():
-            header.tiers[name] = evolve(tier, **common | facts.get((header.recording, name), {}))
+            own: dict[str, Any] = {"subject": subject} | facts.get((header.recording, name), {})
+            header.tiers[name] = evolve(tier, **own)
     return study
 
 

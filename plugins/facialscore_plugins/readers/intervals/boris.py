@@ -8,7 +8,7 @@ from attrs import evolve
 from facialscore import SCHEMAS, FacialScoreError, ReadingJob, Score, Study, warn
 from facialscore.delimited import Delimited, is_number, key
 
-from .assembly import study_of
+from .assembly import study_of, unwrapped
 from .cells import literal, refuse, seconds, typed
 from .recognition import boris_header, with_header
 
@@ -60,8 +60,8 @@ def read(job: ReadingJob, options: object) -> Score | Study:
         for name, tier in header.tiers.items():
             tier = evolve(tier, begin=min(tier.begin, begin), end=max(tier.end, end or 0))
             subject = None if name == _UNNAMED else name
-            header.tiers[name] = evolve(tier, fps=job.fps or fps, subject=subject)
-    return study.scores[0] if len(study) == 1 else study
+            header.tiers[name] = evolve(tier, fps=fps, subject=subject)
+    return unwrapped(study)
 
 
 def _titles(table: Delimited) -> list[list[str]]:

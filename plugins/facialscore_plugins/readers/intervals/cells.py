@@ -1,16 +1,17 @@
 """Turns a table's cells into times and checked columns. Rows carry their `line` for messages."""
 
 import re
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import polars as pl
 
 from facialscore import FacialScoreError, ReadingJob
 
+from ...annotation.sheet import LATEST
+
 _CLOCK = r"^(?:([0-9]+):)?([0-9]+):([0-5]?[0-9](?:\.[0-9]*)?)$"
 _TIMECODE = r"^([0-9]+):([0-9][0-9]):([0-9][0-9])[:;]([0-9]+)$"
 _MOST_TIERS = 10_000
-_LATEST = 1e9  # seconds: the score file's limit
 
 
 def refuse(rows: pl.DataFrame, fault: pl.Expr | pl.Series, path: Path, message: str) -> None:
@@ -23,17 +24,13 @@ def refuse(rows: pl.DataFrame, fault: pl.Expr | pl.Series, path: Path, message: 
         raise FacialScoreError(f"{path}, {place}: {message.format_map(row)}")
 
 
-def per_second(name: str, job: ReadingJob) -> float:
+def per_second(name: str, path: Path) -> float:
     """How many of a column's units make a second, going by its name."""
-    if re.search(r"(?i)(?<!ss\.)(ms|msec|milliseconds)\W*$", name):
-        return 1000.0
-    if not re.search(r"(?i)frames?\W*$", name):
-        return 1.0
-    if not job.fps:
+    if re.search(r"(?i)frames?\W*$", name):
         raise FacialScoreError(
-            f"{job.path} counts {name!r} in frames. Give the rate with --fps, or use seconds."
+            f"{path} counts {name!r} in frames. Add the columns begin and end, in seconds."
         )
-    return job.fps
+    return 1000.0 if re.search(r"(?i)(?<!ss\.)(ms|msec|milliseconds)\W*$", name) else 1.0
 
 
 def seconds(
@@ -51,9 +48,9 @@ def seconds(
     times = text.cast(pl.Float64, strict=False) / scale
     if times.null_count() > text.null_count():
         times = times.fill_null(_sum_of_parts(text, _CLOCK, 3600, 60, 1))
-        if rate := fps or job.fps:
-            times = times.fill_null(_sum_of_parts(text, _TIMECODE, 3600, 60, 1, 1 / rate))
-        frames = "{cell!r} counts frames. Give their rate with --fps, or export seconds."
+        if fps:
+            times = times.fill_null(_sum_of_parts(text, _TIMECODE, 3600, 60, 1, 1 / fps))
+        frames = "{cell!r} counts frames, at a rate that is not stated. Export seconds."
         refuse(rows, times.is_null() & text.str.contains(_TIMECODE), job.path, frames)
         other = "{cell!r:.40} is not a time. Write seconds, as 61.5, or 00:01:01.5."
         refuse(rows, times.is_null() & text.is_not_null(), job.path, other)
@@ -85,7 +82,7 @@ def check_spans(rows: pl.DataFrame, path: Path) -> None:
     for name in ("recording", "tier", "begin", "end"):
         if name in rows.columns and rows[name].has_nulls():
             refuse(rows, rows[name].is_null(), path, f"the {name} is missing. Fill it in.")
-    beyond = ~((begin.abs() <= _LATEST) & (end.abs() <= _LATEST))
+    beyond = ~((begin.abs() <= LATEST) & (end.abs() <= LATEST))
     refuse(rows, beyond, path, "{begin} to {end} are not seconds from the recording's start.")
     refuse(rows, end < begin, path, "it ends at {end} s, before it begins at {begin} s. Mend it.")
 
@@ -98,6 +95,13 @@ def check_tier_count(count: int, path: Path) -> None:
         )
 
 
+def recordings_of(files: pl.Series) -> pl.Series:
+    """Files' names, without their folders and extensions unless those tell two apart."""
+    names = {each: PureWindowsPath(each).stem for each in files.drop_nulls().unique()}
+    distinct = len(set(names.values())) == len(names)
+    return (files.replace(names) if distinct else files).alias("recording")
+
+
 def literal(name: str) -> str:
     """A column's name that Polars will not take for a pattern."""
     return f"{name}_" if name == "*" or (name[:1], name[-1:]) == ("^", "$") else name
@@ -105,12 +109,15 @@ def literal(name: str) -> str:
 
 def typed(cells: pl.Series) -> pl.Series:
     """Numbers where a whole column of text is numbers. Codes such as 007 stay text."""
-    if cells.dtype != pl.String or cells.null_count() == len(cells):
+    if cells.dtype != pl.String:
         return cells
     number = r"^-?(0|[1-9][0-9]{0,14})([.,][0-9]+)?([eE][-+]?[0-9]+)?$"
-    if not (cells.head(100).str.contains(number).all() and cells.str.contains(number).all()):
+    if not cells.head(100).str.contains(f"{number}|^NA$").all():
         return cells
-    whole = cells.cast(pl.Int64, strict=False)
-    if whole.null_count() == cells.null_count():
+    filled = cells.replace("NA", None)  # as R writes an empty cell
+    if not filled.count() or not filled.str.contains(number).all():
+        return cells
+    whole = filled.cast(pl.Int64, strict=False)
+    if whole.null_count() == filled.null_count():
         return whole
-    return cells.str.replace(",", ".", literal=True).cast(pl.Float64)
+    return filled.str.replace(",", ".", literal=True).cast(pl.Float64)

@@ -12,12 +12,19 @@ from xml.parsers import expat
 from facialscore import FacialScoreError, ReadingJob, Score, warn
 from facialscore.delimited import unpacked
 
-from ...annotation.decoding import damaged, decode, parse_notes, uncollected
+from ...annotation.decoding import damaged, decode, parse_notes
 from ...annotation.edits import parse_details
-from ...annotation.sheet import DETAILS, NOTES, Lane, Mark, Row, Sheet
+from ...annotation.sheet import DETAILS, NOTES, Lane, Mark, Row, Sheet, uncollected
 from .cells import check_tier_count
 from .elan_times import spans_of
 from .recognition import as_text
+
+_STATUSES = {  # by whether the begin and the end had to be guessed
+    (False, False): None,
+    (True, False): {"begin_status": "interpolated"},
+    (False, True): {"end_status": "interpolated"},
+    (True, True): {"begin_status": "interpolated", "end_status": "interpolated"},
+}
 
 
 @uncollected()
@@ -69,9 +76,7 @@ def _document(path: Path) -> Element:
         ) from None
     if root.tag != "ANNOTATION_DOCUMENT":
         raise FacialScoreError(f"{path} is not an ELAN file. Name an .eaf file.")
-    if root.find("HEADER[@TIME_UNITS='PAL-frames']") is not None or (
-        root.find("HEADER[@TIME_UNITS='NTSC-frames']") is not None
-    ):
+    if any(each.get("TIME_UNITS", "").endswith("-frames") for each in root.iterfind("HEADER")):
         raise FacialScoreError(f"{path} counts frames, not milliseconds. Save it again from ELAN.")
     return root
 
@@ -93,13 +98,11 @@ def _lanes(root: Element, origin: int, job: ReadingJob) -> list[Lane]:
             if (span := spans.get(each)) is None:
                 lost += 1
                 continue
-            known = None
-            if span.guessed_begin or span.guessed_end:
-                guessed = {"begin_status": span.guessed_begin, "end_status": span.guessed_end}
-                known = {status: "interpolated" for status in guessed if guessed[status]}
-            times = (span.begin + origin) / 1000, (span.end + origin) / 1000
+            begin, end, guessed_begin, guessed_end = span
             text, own = each.findtext("ANNOTATION_VALUE", ""), each.get("ANNOTATION_ID")
-            lane.marks.append(Mark(*times, text, details.get(own, ()), known))
+            begin, end = (begin + origin) / 1000, (end + origin) / 1000
+            known = _STATUSES[guessed_begin, guessed_end]
+            lane.marks.append(Mark(begin, end, text, details.get(own, ()), known))
     if lost:
         warn(f"{job.path}: {lost} annotations refer to no time or parent, and are left out.")
     return lanes
@@ -108,9 +111,10 @@ def _lanes(root: Element, origin: int, job: ReadingJob) -> list[Lane]:
 def _details(root: Element, job: ReadingJob) -> dict[str | None, list[Row]]:
     details: dict[str | None, list[Row]] = defaultdict(list)
     try:
-        for each in root.iterfind(f"TIER[@LINGUISTIC_TYPE_REF='{DETAILS}']/ANNOTATION/*"):
-            text = each.findtext("ANNOTATION_VALUE", "")
-            details[each.get("ANNOTATION_REF")] += parse_details(text)
+        for tier in root.iterfind(f"TIER[@LINGUISTIC_TYPE_REF='{DETAILS}']"):
+            for each in tier.iter("REF_ANNOTATION"):
+                text = each.findtext("ANNOTATION_VALUE", "")
+                details[each.get("ANNOTATION_REF")] += parse_details(text)
     except ValueError as error:
         raise damaged(job, f"{text[:80]!r}") from error
     return details

@@ -1,7 +1,6 @@
 """ELAN's tab-delimited export: a row for each annotation, or a column for each tier."""
 
 import re
-from pathlib import PureWindowsPath
 
 import polars as pl
 from attrs import evolve
@@ -9,8 +8,8 @@ from attrs import evolve
 from facialscore import FacialScoreError, ReadingJob, Score, Study, Tier
 from facialscore.delimited import Delimited, key, unpacked
 
-from .assembly import assemble, study_of
-from .cells import seconds
+from .assembly import assemble, study_of, unwrapped
+from .cells import recordings_of, seconds
 from .elan_rows import Rows, find_rows
 from .recognition import ELAN_TIME, as_text, elan_header, with_header
 
@@ -38,11 +37,6 @@ def _cells(table: Delimited) -> pl.DataFrame:
     return (evolve(table, quote=None) if stray and table.separator == "\t" else table).cells()
 
 
-def _recording(cells: pl.Series) -> pl.Series:
-    names = {each: PureWindowsPath(each).stem for each in cells.drop_nulls().unique()}
-    return cells.replace(names).alias("recording")
-
-
 def _columns_of_tiers(table: Delimited, job: ReadingJob) -> Score | Study:
     cells = _cells(table)
     times: dict[str, dict[str, str]] = {}
@@ -57,7 +51,7 @@ def _columns_of_tiers(table: Delimited, job: ReadingJob) -> Score | Study:
     }
     rows = cells.select("line", begin=begin, end=end)
     if file := next((name for name in others if key(name) in _FILES), None):
-        rows = rows.with_columns(_recording(others.pop(file)))
+        rows = rows.with_columns(recordings_of(others.pop(file)))
     named = {key(name): column for name, column in others.items()}
     if "tier" in named:  # rows of annotations, under a header that the user typed
         texts = [column for name, column in named.items() if name not in ("tier", "participant")]
@@ -72,7 +66,7 @@ def _columns_of_tiers(table: Delimited, job: ReadingJob) -> Score | Study:
         in_order = {name: Tier(name, 0, header.duration) for name in others} | header.tiers
         header.tiers.clear()
         header.tiers.update(in_order)
-    return study.scores[0] if len(study) == 1 else study
+    return unwrapped(study)
 
 
 def _span(
@@ -99,5 +93,5 @@ def _rows_of_annotations(layout: Rows, job: ReadingJob) -> Score | Study:
         rows = rows.with_columns(subject=cells["1"])
     for column in cells.drop("line").get_columns()[layout.label + 1 :]:
         if not column.has_nulls() and column.str.contains(r"(?i)\.eaf$").all():
-            return assemble(rows.with_columns(_recording(column)), job)
+            return assemble(rows.with_columns(recordings_of(column)), job)
     return assemble(rows, job)

@@ -21,7 +21,7 @@ def spans_of(root: Element, tiers: list[Element]) -> dict[Element, Span]:
     """An annotation whose slots or parent are not in the file has no span."""
     slots = {each.get("TIME_SLOT_ID"): each.get("TIME_VALUE") for each in root.iter("TIME_SLOT")}
     times = {slot: float(value) for slot, value in slots.items() if value and value != "-1"}
-    guessed = set(slots) - set(times)
+    guessed = slots.keys() - times.keys()
     spans = {}
     for tier in _parents_first(tiers):
         links = {
@@ -39,7 +39,6 @@ def spans_of(root: Element, tiers: list[Element]) -> dict[Element, Span]:
 
 def _parents_first(tiers: list[Element]) -> list[Element]:
     parents = {tier.get("TIER_ID"): tier.get("PARENT_REF") for tier in tiers}
-
     depths: dict[Name, int] = {}
     for name in parents:
         chain = []

@@ -19,10 +19,10 @@ NAMES = {
     "begin": ("begin", "start", "onset", "tmin", "xmin"),
     "end": ("end", "stop", "offset", "tmax", "xmax"),
     "duration": ("duration",),
-    "label": ("label", "annotation", "text", "value", "trialtype"),
+    "label": ("label", "annotation", "text", "value", "trialtype", "behavior", "behaviour", "code"),
 }
 TIMES = ("begin", "end", "duration")
-_UNIT = r"(time)?(in)?(s|secs?|seconds|ms|msec|milliseconds|frames?)?"
+_UNITS = (r"(time)?(in)?(s|secs?|seconds|ms|msec|milliseconds)?", r"(time)?(in)?frames?")
 # ELAN translates the words of its header, but not the formats.
 ELAN_TIME = re.compile(r"(.+) - (hh:mm:ss\.ms|ss\.msec|msec|PAL(?:-?50)?|NTSC)", re.IGNORECASE)
 
@@ -58,11 +58,15 @@ def roles(names: Sequence[str]) -> dict[str, int]:
     """Which of a table's columns is its tier, its begin, and so on."""
     keys, found = [key(name) for name in names], {}
     for role, words in NAMES.items():
-        patterns = [*words, *(word + _UNIT for word in words if role in TIMES)]
+        patterns = [*words, *(word + unit for unit in _UNITS for word in words if role in TIMES)]
         places = (n for each in patterns for n, k in enumerate(keys) if re.fullmatch(each, k))
         if (place := next(places, None)) is not None:
             found[role] = place
     return found
+
+
+def states_unit(name: str) -> bool:
+    return not any(key(name).removesuffix("time") in NAMES[role] for role in TIMES)
 
 
 def has_span(names: Sequence[str]) -> bool:

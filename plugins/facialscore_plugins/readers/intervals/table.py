@@ -18,13 +18,14 @@ from facialscore import (
 from facialscore.delimited import head, is_missing, key
 
 from ...annotation.events import CARRIED, carried, events_of, numbered
-from ..parquet import PARQUET_DAMAGE, open_parquet
+from ..parquet import PARQUET_DAMAGE, collected, open_parquet
 from .assembly import assemble
-from .cells import literal, per_second, refuse, seconds, typed
-from .recognition import TIMES, has_span, roles, with_header
+from .cells import literal, per_second, recordings_of, refuse, seconds, typed
+from .recognition import TIMES, has_span, roles, states_unit, with_header
 
 _KINDS = {**SCHEMAS["intervals"], **SCHEMAS["events"]}
 _OWN = {key(name): name for name in (*_KINDS, "subject", CARRIED)}
+_FILES = ("file", "filename", "video")
 
 
 def read(job: ReadingJob, options: object) -> Score | Study:
@@ -76,7 +77,7 @@ def _is_guarded(cells: pl.Series) -> bool:
 
 def _parquet(job: ReadingJob) -> tuple[pl.DataFrame, list[str]]:
     try:
-        rows = open_parquet(job.path).collect()
+        rows = collected(open_parquet(job.path))
     except PARQUET_DAMAGE as error:
         raise FacialScoreError(f"{job.path} is a damaged Parquet file. Copy it again.") from error
     if not has_span(names := rows.columns):
@@ -94,18 +95,35 @@ def _spans(rows: pl.DataFrame, names: Sequence[str], job: ReadingJob) -> pl.Data
             raise FacialScoreError(f"{job.path} has two columns {names[place]!r}. Remove one.")
         if role not in TIMES:
             columns[role] = _plain(rows[str(place)]).cast(pl.String)
-        elif role != "duration" or "end" not in found:
-            columns[role] = seconds(rows, str(place), job, per_second(names[place], job))
-    if "end" not in found:
-        columns["end"] = columns["begin"] + columns.pop("duration")
+    columns |= _times(rows, names, found, job)
     for place, name in enumerate(names):
         if place not in found.values() and name and not name.startswith("Unnamed: "):
             name = _OWN.get(key(name), literal(name))
             while name in columns:
                 name += "_"
             columns[name] = _plain(rows[str(place)])
+    for files in [cells for name, cells in columns.items() if key(name) in _FILES]:
+        if "recording" not in columns and files.drop_nulls().n_unique() > 1:
+            columns["recording"] = recordings_of(files.cast(pl.String))
     table = pl.DataFrame(columns)
     return table if "tier" in table else table.with_columns(tier=pl.lit(job.path.stem))
+
+
+def _times(
+    rows: pl.DataFrame, names: Sequence[str], found: dict[str, int], job: ReadingJob
+) -> dict[str, pl.Series]:
+    places = found["begin"], found["end" if "end" in found else "duration"]
+    first, second = (names[place] for place in places)
+    scales = per_second(first, job.path), per_second(second, job.path)
+    if scales[0] != scales[1] and not (states_unit(first) and states_unit(second)):
+        raise FacialScoreError(
+            f"{job.path} gives a unit for only one of {first!r} and {second!r}. "
+            "End both names in _ms or _s."
+        )
+    begin, other = (
+        seconds(rows, str(n), job, scale) for n, scale in zip(places, scales, strict=True)
+    )
+    return {"begin": begin, "end": other if "end" in found else begin + other}
 
 
 def _plain(cells: pl.Series) -> pl.Series:

@@ -1,25 +1,30 @@
 """Praat's TextGrid. Both of its text forms are the same numbers and strings, in the same order."""
 
 import re
+import sys
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import islice
+from operator import attrgetter
 
 import orjson
 
 from facialscore import FacialScoreError, ReadingJob, Score, warn
 from facialscore.delimited import unpacked
 
-from ...annotation.decoding import damaged, decode, parse_notes, uncollected
+from ...annotation.decoding import damaged, decode, parse_notes
 from ...annotation.edits import checked
-from ...annotation.sheet import NOTES, Lane, Mark, Row, Sheet
+from ...annotation.sheet import NOTES, Lane, Mark, Row, Sheet, uncollected
 from .cells import check_tier_count
 from .recognition import as_text
 
-# A string or a number, after any comments, [indices] and other words.
-_VALUE = re.compile(
-    r'(?:[^-+.\d"!\[]++|![^\n]*+|\[[^\]"\n]*+\]?)*+("[^"]*+(?:""[^"]*+)*+"|[^\s!]++|\Z)'
-)
+_WORDS = r'[^-+.0-9"!\[]*+'
+_COMMENT_OR_INDEX = r'![^\n]*+|\[[^\]"\n]*+\]?'
+_STRING = r'"[^"]*+(?:""[^"]*+)*+"'
+# A string or a number, after whatever Praat passes over.
+_VALUE = re.compile(rf"{_WORDS}(?:(?:{_COMMENT_OR_INDEX}){_WORDS})*+({_STRING}|[^\s!]++|\Z)")
+_WIDTHS = {"IntervalTier": 3, "TextTier": 2}  # the values of each of its items
 
 
 @uncollected()
@@ -54,7 +59,7 @@ def _string(value: str) -> str:
 
 def _number(value: str) -> float:
     try:
-        return float(value.replace(",", "."))  # scripts write the comma of their locale
+        return float(value.replace(",", ".")) + 0.0  # scripts write their locale's comma, and -0
     except ValueError:
         raise ValueError(f"{value[:30]} stands where a number should") from None
 
@@ -68,15 +73,22 @@ def _parse(values: Iterator[str], lanes: list[Lane]) -> None:
         kind, lane = _string(take()), Lane(_string(take()))
         lanes.append(lane)
         lane.span = _number(take()), _number(take())
-        if kind not in ("IntervalTier", "TextTier"):
+        if kind not in _WIDTHS:
             raise ValueError(f"{kind[:30]!r} is no kind of tier")
-        for _ in range(int(take())):
-            begin = _number(take())
-            end = begin if kind == "TextTier" else _number(take())
-            if (text := _string(take())) or kind == "TextTier":
-                lane.marks.append(Mark(begin + 0.0, end + 0.0, text))
+        lane.marks = _marks(values, max(int(take()), 0), _WIDTHS[kind])
     if next(values, None) is not None:
         raise ValueError("it holds more than its sizes say")
+
+
+def _marks(values: Iterator[str], count: int, width: int) -> list[Mark]:
+    """An interval without text is a gap. A point's one time is its begin and its end."""
+    cells = list(islice(values, min(count * width, sys.maxsize)))
+    if len(cells) < count * width:
+        raise ValueError("it ends too soon")
+    begins = list(map(_number, cells[::width]))
+    ends = begins if width == 2 else map(_number, cells[1::width])
+    items = zip(begins, ends, map(_string, cells[width - 1 :: width]), strict=True)
+    return [Mark(begin, end, text) for begin, end, text in items if text or width == 2]
 
 
 def _sheet(lanes: list[Lane], job: ReadingJob) -> Sheet:
@@ -86,53 +98,61 @@ def _sheet(lanes: list[Lane], job: ReadingJob) -> Sheet:
     if book is None:
         return Sheet(lanes, {}, 1e-6)
     lanes = [lane for lane in lanes if lane is not book]
-    texts = ((mark.begin, mark.text.replace("'", '"')) for mark in book.marks)
-    lines = [(time, line) for time, text in texts for line in text.split("\n") if line]
-    notes = parse_notes(next((line for _, line in lines if line[0] == "{"), ""), job)
-    details: dict[str, list[tuple[Mark, Row]]] = defaultdict(list)
-    try:
-        for time, line in lines:
-            if line[0] != "{":
-                name, row = orjson.loads(line)
-                begin, end, text = checked(row)["was"]
-                shift = time - (begin + end) / 2
-                shift = shift if abs(shift) > 2e-6 else 0
-                details[name].append((Mark(begin + shift, end + shift, text), row))
-    except (ValueError, TypeError) as error:
-        raise damaged(job, error) from None
+    notes, details = _bookkeeping(book, job)
+    named = {lane.name: lane for lane in reversed(lanes)}
+    new = [lane for lane in lanes if lane.name not in notes["lanes"]]
     for name in notes["lanes"]:
-        if lane := _find(name, lanes, notes["lanes"], details[name]):
+        if lane := named.get(name) or _renamed(new, details[name]):
             lane.written_as = name
             _attach(lane, details[name])
-        elif details[name] and any(each.name not in notes["lanes"] for each in lanes):
+        elif details[name] and new:
             warn(f"{job.path} no longer has the tier {name!r}. If it was renamed, rename it back.")
     return Sheet(lanes, notes, 1e-6)
 
 
-def _find(name: str, lanes: list[Lane], known: Row, details: list[tuple[Mark, Row]]) -> Lane | None:
-    """The lane of that name or, if it was renamed, the new one that has most of its marks."""
-    free = [lane for lane in lanes if lane.written_as is None]
-    if same := next((lane for lane in free if lane.name == name), None):
-        return same
-    marks = {mark for mark, _ in details}
-    new = (lane for lane in free if lane.name not in known)
-    return next((lane for lane in new if 2 * len(marks & set(lane.marks)) > len(marks)), None)
+def _bookkeeping(book: Lane, job: ReadingJob) -> tuple[Row, dict[str, list[Mark]]]:
+    """The notes, and each lane's marks as they were written, moved as far as their points were."""
+    notes, details = "", defaultdict(list)
+    try:
+        for time, _, lines, _, _ in book.marks:
+            for line in lines.replace("'", '"').split("\n"):
+                if line.startswith("{"):
+                    notes = notes or line
+                elif line:
+                    name, row = orjson.loads(line)
+                    begin, end, text = checked(row)["_was"]
+                    if abs(shift := time - (begin + end) / 2) > 2e-6:
+                        begin, end = begin + shift, end + shift
+                    details[name].append(Mark(begin, end, text, (row,)))
+    except (ValueError, TypeError) as error:
+        raise damaged(job, error) from None
+    return parse_notes(notes, job), details
 
 
-def _attach(lane: Lane, details: list[tuple[Mark, Row]]) -> None:
+def _renamed(new: list[Lane], written: list[Mark]) -> Lane | None:
+    """The new lane that has most of these marks."""
+    marks = {mark[:3] for mark in written}
+    for lane in new if marks else ():
+        if lane.written_as is None and 2 * sum(m[:3] in marks for m in lane.marks) > len(marks):
+            return lane
+    return None
+
+
+def _attach(lane: Lane, written: list[Mark]) -> None:
     """Details belong to the mark that they overlap most, and first to one with the same text."""
-    marks = sorted(lane.marks, key=lambda mark: mark.begin)
+    if [mark[:3] for mark in written] == [mark[:3] for mark in lane.marks]:
+        lane.marks = written
+        return
+    marks = sorted(lane.marks, key=attrgetter("begin"))
     begins, ends = [mark.begin for mark in marks], [mark.end for mark in marks]
     found: dict[int, list[Row]] = defaultdict(list)
-    for was, row in details:
+    for was in written:
         slack = 2e-6 if was.end - was.begin < 1e-5 else -2e-6
         near = range(bisect_left(ends, was.begin - slack), bisect_right(begins, was.end + slack))
-        if len(near) == 1:
-            found[near[0]].append(row)
-        elif near:
-            fits = [
-                (marks[n].text == was.text, min(ends[n], was.end) - max(begins[n], was.begin), n)
-                for n in near
-            ]
-            found[max(fits)[2]].append(row)
+        fits = [
+            (marks[n].text == was.text, min(ends[n], was.end) - max(begins[n], was.begin), n)
+            for n in near
+        ]
+        if fits:
+            found[max(fits)[2]] += was.details
     lane.marks = [Mark(*mark[:3], found.get(n, ())) for n, mark in enumerate(marks)]
