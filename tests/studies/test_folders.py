@@ -12,6 +12,7 @@ import pytest
 
 import facialscore
 from facialscore import FacialScoreError, FacialScoreWarning
+from facialscore.batch.metadata import read_rows
 from facialscore.batch.tasks import plan
 from facialscore.pipeline.recipe import Recipe
 
@@ -154,6 +155,14 @@ def test_an_emptied_cell_takes_its_value_away(tmp_path):
     assert first.metadata == {"subject": "4", "age": 31, "dose": 1e-5}
     second = facialscore.score(source, output, metadata=table.assign(age=None).drop(columns="dose"))
     assert second.metadata == {"subject": "4", "dose": 1e-5}
+
+
+def test_decimal_commas_are_read_and_grouped_thousands_refused(tmp_path):
+    (table := tmp_path / "table.csv").write_text("recording;weight;trials\na;61,5;1045\n")
+    assert read_rows(table) == [{"recording": "a", "weight": 61.5, "trials": 1045}]
+    table.write_text("recording;weight;trials\na;61,5;1.045\n")
+    with pytest.raises(FacialScoreError, match=r"1\.045 may group thousands"):
+        read_rows(table)
 
 
 def test_a_changed_neutral_makes_its_borrowers_stale(tmp_path):

@@ -19,6 +19,7 @@ Row = dict[str, Any]
 _KNOWN = ("recording", "subject", "neutral")
 # 007 and 2e3 are codes.
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})((\.\d+)?[eE][-+]\d\d?|\.\d+([eE]\d\d?)?)?")
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
 _MISSING = ("na", "n/a", "#n/a", "nan", "#div/0!", "#value!", "#ref!", "#num!")
 
 
@@ -74,6 +75,13 @@ def _file_lines(path: Path) -> list[list[str]]:
     lines = [list(row) for row in table.whole().drop("line").fill_null("").rows()]
     if not table.decimal_comma:
         return lines
+    cells = [cell for line in lines for cell in line]
+    grouped = next(filter(_GROUPED.fullmatch, cells), None)
+    if grouped and any(re.fullmatch(r"-?[\d.]+,\d+", cell) for cell in cells):
+        raise FacialScoreError(
+            f"{path} has decimal commas, so the point in {grouped} may group thousands. "
+            "Save its numbers without points."
+        )
     return [[re.sub(r"^(-?\d+),(\d+)$", r"\1.\2", cell) for cell in line] for line in lines]
 
 
@@ -92,7 +100,7 @@ def _typed(rows: list[Row]) -> list[Row]:
     for name in {name for row in rows for name in row} - set(_KNOWN):
         holders = [row for row in rows if row[name] is not None]
         words = [row[name] for row in holders if not _NUMBER.fullmatch(row[name])]
-        if 0 < len(words) < len(holders) / 3:
+        if 0 < len(words) < len(holders) / 2:
             warn(f"The column {name!r} is kept as text, since {words[0][:40]!r} is no number.")
         if not words:
             kind = int if all(row[name].lstrip("-").isdigit() for row in holders) else float

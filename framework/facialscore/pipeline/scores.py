@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from attrs import evolve
 
@@ -18,9 +18,11 @@ from ..model.score import Score
 from ..plugin.kinds import Segmenter
 from ..tracking.track import Track
 from .earlier import carry_over, earlier_score, last_change
-from .modes_file import StudyModes
 from .recipe import Recipe
 from .tracks import get_track, origins
+
+if TYPE_CHECKING:
+    from .modes_file import StudyModes
 
 
 def score_one(
@@ -114,7 +116,7 @@ def score_track(track: Track, recording: str, recipe: Recipe) -> Score:
     return evolve(score, provenance=score.provenance | recipe.provenance)
 
 
-def _apply(apply: Callable[..., Any], part: Part, modes: StudyModes, options: Any) -> Any:
+def _apply(apply: Callable[..., Any], part: Part, modes: "StudyModes", options: Any) -> Any:
     try:
         return apply(part, modes.model_of(part), options)
     except (ArithmeticError, LookupError, TypeError, ValueError) as error:
