@@ -1,4 +1,5 @@
 import base64
+import html
 import json
 import re
 import shutil
@@ -42,7 +43,7 @@ def test_a_page_holds_the_score(face, tmp_path):
     values = np.where(steps < 65535, steps / 65534 * (mouth["high"] - mouth["low"]), np.nan)
     wanted = score.curves["mouth.width"].values - 0.5
     np.testing.assert_allclose(values + mouth["low"], wanted, atol=1e-5)
-    assert {"2.400", "cut", "ab12", "visit.mp4"} <= set(page.texts)
+    assert {"ab12", "visit.mp4"} <= set(page.texts)
     assert "patients" not in page.source
 
 
@@ -65,20 +66,31 @@ def test_outliers_are_packed_first(face, tmp_path, monkeypatch):
     assert "fine" in page.texts and "--each html" in page.source
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_a_browser_opens_a_recording_of_a_sheet(face, tmp_path):
-    page = Page([face("first"), face("second", lost=2)], tmp_path)
+def in_a_browser(page, fragment=""):
+    """The document, once its script has run."""
+    if not shutil.which("chromium"):
+        pytest.skip("needs Chromium")
     flags = ["--headless", "--no-sandbox", "--disable-background-networking", "--dump-dom"]
-    flags += ["--enable-logging=stderr", f"--user-data-dir={tmp_path / 'profile'}"]
-    command = ["chromium", *flags, f"{page.path.as_uri()}#r1"]
+    flags += ["--enable-logging=stderr", f"--user-data-dir={page.path.parent / 'profile'}"]
+    command = ["chromium", *flags, page.path.as_uri() + fragment]
     done = subprocess.run(command, capture_output=True, text=True, timeout=60, check=True)
-    assert '<h1 id="name">second</h1>' in done.stdout
-    assert re.search(r'<canvas id="staves"[^>]* height="\d{3}"', done.stdout)
     assert "CONSOLE" not in done.stderr
+    return done.stdout
 
 
-@pytest.mark.parametrize(("seconds", "opened"), [(8, True), (2002, False)])
-def test_a_long_table_of_events_starts_closed(face, tmp_path, seconds, opened):
-    tags = Page(face(seconds=seconds), tmp_path).tags
-    assert ("open" in dict(tags)["details"]) == opened
-    assert sum("data-span" in attributes for _, attributes in tags) == seconds // 2
+def test_a_browser_opens_a_recording_of_a_sheet(face, annotated, tmp_path):
+    second = facialscore.merge([face("second", lost=2), annotated([("a", 1, 3, MARKUP)], "second")])
+    shown = in_a_browser(Page([face("first"), second], tmp_path), "#r1")
+    assert '<h1 id="name">second</h1>' in shown
+    assert re.search(r'<canvas id="staves"[^>]* height="\d{3}"', shown)
+    rows = re.findall(r'<tr tabindex="0" data-span="[\d.,]+"><td>(.*?)</td></tr>', shown)
+    assert [row.split("</td><td>") for row in rows][1::2] == [
+        ["a", html.escape(MARKUP, quote=False), "", "1.000", "", "3.000", "2.000", ""],
+        ["mouth", "smile", "", "4.400", "5.000", "6.000 <em>cut</em>", "1.600", ""],
+    ]
+
+
+def test_a_long_table_of_events_starts_closed(face, tmp_path):
+    shown = in_a_browser(Page(face(seconds=2002), tmp_path))
+    assert "<details>\n<summary><h2>Events <small>1,001</small>" in shown
+    assert "data-span=" not in shown

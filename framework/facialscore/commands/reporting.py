@@ -48,8 +48,7 @@ def report(
     extension = _extension(path, each)
     study = as_study(scores)
     view = View(begin, end, _tiers(study, tiers), modes, modes and dendrograms, width, wrap)
-    if not any(map(view.shows, study.headers)):
-        raise _nothing_shown(study, view)
+    view.check_shows(study.headers)
     if each:
         _draw_each(study, view, path, extension)
         return
@@ -89,16 +88,6 @@ def _tiers(study: Study, tiers: str | Iterable[str]) -> tuple[str, ...]:
         if name not in known:
             raise unknown_name("tier", name, known)
     return chosen
-
-
-def _nothing_shown(study: Study, view: View) -> FacialScoreError:
-    spans = [View().window(header) for header in study.headers if view.tiers_of(header)]
-    if not spans:
-        return FacialScoreError("There are no tiers to draw. Check that the input holds any.")
-    first, last = min(span[0] for span in spans), max(span[1] for span in spans)
-    return FacialScoreError(
-        f"Nothing was recorded in that time. Keep --from and --to within {first:g} to {last:g} s."
-    )
 
 
 def _draw_score(score: Score, view: View, path: Path) -> None:
@@ -141,6 +130,6 @@ def _draw_sheet(study: Study, view: View, path: Path) -> None:
         save_figure(quality_figures(table, view.width, extension == ".pdf"), path, study.inputs)
 
 
-def _write_page(page: str, path: Path, inputs: Iterable[Path]) -> None:
-    with writing(path, inputs) as scratch:
-        scratch.write_bytes(page.encode(errors="replace"))
+def _write_page(page: Iterable[str], path: Path, inputs: Iterable[Path]) -> None:
+    with writing(path, inputs) as scratch, scratch.open("wb") as file:
+        file.writelines(piece.encode(errors="replace") for piece in page)

@@ -31,18 +31,17 @@ def pack(starts: Iterable[float], ends: Iterable[float]) -> Ints:
     return lanes
 
 
-def captions(rows: pl.DataFrame) -> list[str]:
+def caption(is_event: bool) -> pl.Expr:
     """An event's label with its direction; an annotation's label, or else its phase."""
-    if "direction" not in rows:
-        return rows["label"].fill_null(rows["phase"]).fill_null("").to_list()
-    pairs = zip(rows["label"].fill_null(""), rows["direction"], strict=True)
-    return [
-        f"{label} {way}" if way and label in ("turn", "tilt") else label for label, way in pairs
-    ]
+    label = pl.col("label")
+    if not is_event:
+        return pl.coalesce(label, "phase", pl.lit(""))
+    directed = pl.when(label.is_in(["turn", "tilt"])).then(label + " " + pl.col("direction"))
+    return pl.coalesce(directed, label, pl.lit(""))
 
 
 def draw_lanes(
-    canvas: Canvas, rows: pl.DataFrame, ruler: Ruler, top: float, names_at: float
+    canvas: Canvas, rows: pl.DataFrame, is_event: bool, ruler: Ruler, top: float, names_at: float
 ) -> float:
     """Draw events or annotations from `top` down, and return where they end.
 
@@ -51,7 +50,7 @@ def draw_lanes(
     """
     if rows.is_empty():
         return top
-    labels, is_event = captions(rows), "peak" in rows
+    labels = rows.select(caption(is_event)).to_series().to_list()
     names, room = sorted(set(labels)), ruler.right - ruler.left
     has_rows = len(names) <= _MOST_ROWS and (is_event or _are_words(names, ruler))
     if len(rows) > 10 * room:

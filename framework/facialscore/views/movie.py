@@ -1,6 +1,6 @@
 """Writes pictures as a video."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
 
@@ -24,7 +24,7 @@ def write_movie(
     path: StrPath,
     frames: Iterable[Image],
     fps: float,
-    times: Floats | None = None,
+    times: Floats | Sequence[float] | None = None,
     inputs: Iterable[Path] = (),
 ) -> None:
     """H.264 from RGB images of one size: evenly spaced, or at their own `times` in seconds."""

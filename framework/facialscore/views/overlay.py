@@ -45,4 +45,4 @@ def write_overlay(source: Path, track: Track, path: StrPath) -> None:
                 yield image
                 advance(1)
 
-    write_movie(path, images(), video.fps, times, track.inputs)  # type: ignore[arg-type]
+    write_movie(path, images(), video.fps, times, track.inputs)

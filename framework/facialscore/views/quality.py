@@ -11,7 +11,8 @@ from ..analysis.vocabulary import FACE_UNIT
 from ..arrays import Floats
 from ..model.score import Score
 from ..model.study import Study
-from .staves import View, actions_of, part_kind, touching, unpacked
+from .bands import actions_of, part_kind, unpacked
+from .staves import View
 
 OUTLIER = 3.5  # robust standard deviations, after Iglewicz and Hoaglin
 MOST_LOST = 10.0  # percent; more is an outlier whatever the other recordings lost
@@ -80,12 +81,11 @@ def measures_in(table: pl.DataFrame) -> list[Measure]:
 
 
 def _tallies(study: Study, view: View) -> list[dict[str, _Tally]]:
-    begin = -np.inf if view.begin is None else view.begin
-    end = np.inf if view.end is None else view.end
+    begin, end = view.limits
     time = pl.col("end").clip(begin, end) - pl.col("begin").clip(begin, end)
 
     def totals(what: str, *columns: pl.Expr) -> dict[tuple[int, str], list[float]]:
-        rows = study.stack(what).numbered().filter(touching(begin, end))
+        rows = study.stack(what).numbered().filter(view.rows(what))
         named = [each.alias(str(n)) for n, each in enumerate(columns)]
         summed = rows.group_by("recording", "tier").agg(named).iter_rows()
         return {(number, tier): rest for number, tier, *rest in summed}

@@ -17,7 +17,7 @@ from .lettering import fitted, width_of
 from .ruler import Ruler, duration_text
 from .staves import Stave, View, staves_of
 from .style import INK, LARGE, MUTED, NORMAL, PHASE_COLOURS, SMALL, styled
-from .system import System, curve_title, scale_ticks
+from .system import System, scale_ticks
 
 _LEAST_SCALE = 8.0  # points per second, below which phases cannot be told apart
 _MOST_SYSTEMS, _MOST_WRAPS = 4, 200
@@ -28,8 +28,11 @@ Symbol = Callable[[Canvas, float, float], None]
 
 def score_figures(score: Score, view: View, paged: bool = False) -> list[Figure]:
     """One figure or, if `paged`, its pages."""
-    width = view.width * POINTS_PER_MM - 2 * MARGIN
-    staves, window = staves_of(score, view), view.window(score)
+    return stave_figures(score, staves_of(score, view), view, paged)
+
+
+def stave_figures(score: Score, staves: list[Stave], view: View, paged: bool) -> list[Figure]:
+    width, window = view.width * POINTS_PER_MM - 2 * MARGIN, view.window(score)
     with styled():
         systems = _systems(staves, window, width, view.wrap, paged)
         blocks = [_heading(score, window, width), _key(staves, width, systems[0].ruler.overview)]
@@ -45,7 +48,7 @@ def _systems(
 ) -> list[System]:
     """One system; a few, if that makes the phases legible; or else one overview."""
     names = [width_of(stave.tier.name[:80], NORMAL, bold=True) + 6 for stave in staves]
-    names += [width_of(curve_title(line), SMALL) + 16 for each in staves for line in each.lines]
+    names += [width_of(line.title, SMALL) + 16 for each in staves for line in each.lines]
     left = min(max([50, *names]), 0.3 * width)
     band, row = (64, 6.5) if len(staves) <= 2 else (42, 3.2) if len(staves) <= 4 else (30, 2.1)
     labels = (t for stave in staves if stave.lines for t in scale_ticks(stave, band).values())

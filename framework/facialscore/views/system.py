@@ -7,18 +7,18 @@ import polars as pl
 from attrs import frozen
 
 from ..arrays import Floats
+from .bands import Line
 from .canvas import Canvas
 from .lanes import draw_lanes
 from .lettering import fitted
 from .ruler import Ruler, round_step
-from .staves import Line, Stave, touching
+from .staves import Stave, mode_count, touching
 from .style import CURVE_COLOURS, CURVE_DASHES, FAINT, MUTED, NORMAL, PHASE_COLOURS, RULE, SMALL
 
 MODE = "#44546a"
 _NAME, _KEY = 9.0, 7.0  # heights of a tier's name, and of a curve's
 _STRIP = 10.0  # the height of phases without a curve
 _SHADES = 4
-_SHORT_UNITS = {"eye distances": "e.d.", "degrees": "deg", "percent": "%"}
 
 
 @frozen
@@ -50,17 +50,17 @@ class System:
         name = fitted(tier.name, ruler.left - 5, NORMAL, bold=True, tail=0.4)
         canvas.text(0, 7, name, size=NORMAL, bold=True)
         named = 2 + _NAME
-        y = draw_lanes(canvas, events, ruler, 2, named)
+        y = draw_lanes(canvas, events, True, ruler, 2, named)
         if not tier.tracked:
-            y = draw_lanes(canvas, intervals, ruler, y, named)
+            y = draw_lanes(canvas, intervals, False, ruler, y, named)
             intervals = intervals.clear()
         if tier.tracked or stave.lines:
             y += 1
             height = self.band + self.ruler.overview * _STRIP if stave.lines else _STRIP
             self._band(canvas, stave, intervals, y, y + height)
             y = max(y + height, self._key(canvas, stave, max(y, named), y + height))
-        if stave.mode_count:
-            y = self._modes(canvas, runs, stave.mode_count, y + 2)
+        if count := mode_count(tier, stave.runs["mode"].unique()):
+            y = self._modes(canvas, runs, count, y + 2)
         canvas.height = max(y, named + 1) + (4 if tier.tracked else 1)
         if not tier.tracked:
             canvas.grid(ruler.x(list(ruler.ticks())), FAINT)
@@ -115,11 +115,10 @@ class System:
                 x0, x1, low, mean, high = _envelope(line, ruler)
                 known = np.isfinite(mean)
                 canvas.boxes(x0[known], x1[known], y(high[known]), y(low[known]), RULE, alpha=0.6)
-                canvas.curve((x0 + x1) / 2, y(mean), CURVE_COLOURS[0], 0.75)
+                canvas.curve((x0 + x1) / 2, y(mean), *_look(0))
             else:
                 times, values = _within(line, ruler)
-                look = CURVE_COLOURS[number], 0.55 if number else 0.75, CURVE_DASHES[number]
-                canvas.curve(ruler.x(times), y(values), *look)
+                canvas.curve(ruler.x(times), y(values), *_look(number))
         ticks = scale_ticks(stave, bottom - top)
         levels = y(np.array(list(ticks)))
         canvas.strokes([ruler.right, ruler.right + 1.5], [levels, levels], MUTED)
@@ -134,11 +133,8 @@ class System:
         lines, right = [line for line in self._shown(stave) if line.name], self.ruler.left - 4
         y = max(top, (top + bottom - _KEY * len(lines)) / 2)
         for number, line in enumerate(lines):
-            look = CURVE_COLOURS[number], 0.55 if number else 0.75, CURVE_DASHES[number]
-            canvas.strokes([right - 9, right], [y + _KEY / 2] * 2, *look)
-            canvas.note(
-                right - 11, y + _KEY / 2, fitted(curve_title(line), right - 11, SMALL), "right"
-            )
+            canvas.strokes([right - 9, right], [y + _KEY / 2] * 2, *_look(number))
+            canvas.note(right - 11, y + _KEY / 2, fitted(line.title, right - 11, SMALL), "right")
             y += _KEY
         return y
 
@@ -181,8 +177,9 @@ def scale_ticks(stave: Stave, height: float) -> dict[float, str]:
     return {tick: f"{tick:.10g}".replace("-", "\N{MINUS SIGN}") for tick in ticks}
 
 
-def curve_title(line: Line) -> str:
-    return f"{line.name} ({_SHORT_UNITS.get(line.unit, line.unit)})" if line.unit else line.name
+def _look(number: int) -> tuple[str, float, tuple[float, ...]]:
+    """The colour, width and dashes of a stave's first, second, ... line."""
+    return CURVE_COLOURS[number], 0.55 if number else 0.75, CURVE_DASHES[number]
 
 
 def _within(line: Line, ruler: Ruler) -> tuple[Floats, Floats]:

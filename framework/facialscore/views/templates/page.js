@@ -21,6 +21,41 @@ function openScore() {
   const data = JSON.parse(byId("recording").querySelector(".score").textContent);
   viewer = new Viewer(staves, byId("axis"), data);
   show(...data.window);
+  listEvents(data.staves);
+}
+
+// A browser takes seconds to lay out a long table, so that waits until it is asked for.
+function listEvents(staves) {
+  const events = staves.flatMap(({ name, tracked, events, intervals }) =>
+    rowsOf(tracked || events.begin ? events : intervals).map((row) => ({ ...row, tier: name })));
+  events.sort((a, b) => a.begin - b.begin);
+  const [details, body] = [byId("events").closest("details"), byId("events").tBodies[0]];
+  details.querySelector("small").textContent = events.length.toLocaleString("en");
+  details.open = events.length > 0 && events.length <= 1000;
+  details.ontoggle = () => {
+    if (details.open && !body.rows.length) for (const event of events) body.append(eventRow(event));
+  };
+  details.ontoggle();
+}
+
+function eventRow(event) {
+  const row = Object.assign(document.createElement("tr"), { tabIndex: 0 });
+  row.dataset.span = [event.begin, event.end];
+  const add = (...parts) => row.insertCell().append(...parts);
+  const addEnd = (end) => {
+    const status = event[`${end}_status`];
+    const note = Object.assign(document.createElement("em"), { textContent: status });
+    add(event[end].toFixed(3), ...(status === "measured" ? [] : [" ", note]));
+  };
+  add(event.tier);
+  add(event.label || event.caption);
+  add([event.side, event.direction].filter(Boolean).join(", "));
+  addEnd("begin");
+  add(event.peak?.toFixed(3) ?? "");
+  addEnd("end");
+  add((event.end - event.begin).toFixed(3));
+  add(event.amplitude ?? "");
+  return row;
 }
 
 staves.onpointerdown = (event) => {
