@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 import facialscore
+from facialscore.plugin.options import configure
+from facialscore.plugin.registry import find
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = ROOT / "examples" / "simulated.csv"
@@ -80,3 +82,8 @@ def test_a_malformed_result_names_its_plugin(cli, install, tmp_path):
 def test_a_wrong_choice_is_refused_with_its_cure(how, message):
     with pytest.raises(facialscore.FacialScoreError, match=message):
         facialscore.score(EXAMPLE, **how)
+
+
+def test_a_path_option_may_begin_at_home():
+    options = configure(find(facialscore.Tracker, "aam"), {"model": "~/face.aam.npz"})
+    assert options.model == Path.home() / "face.aam.npz"
