@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 from attrs import frozen
 
-from ..arrays import Floats, Ints
-from .jitter import jitter
+from ..arrays import Bools, Floats, Ints
+from .jitter import jitter, wander
 from .strokes import blur, find_strokes, left_of_noise
-from .timeline import Timeline
+from .timeline import Timeline, covered
 from .vocabulary import Action
 
 _SLOWEST = 0.5  # smallest excursions a second: anything slower is drift
@@ -59,3 +59,13 @@ class Channel:
         free, least = bridged[1:] & bridged[:-1], _PARTIAL * self.threshold
         first, last = find_strokes(self.smooth, free, band, self.width, least)
         return np.sort(first), last[first.argsort()]
+
+    @cached_property
+    def held(self) -> Bools:
+        """The known frames outside the strokes; a turning point counts."""
+        first, last = self.strokes
+        return self.timeline.known & ~covered(first + 1, last, len(self.values))
+
+    @cached_property
+    def wander(self) -> float:
+        return wander(self.values, self.held, self.timeline)

@@ -6,6 +6,7 @@ from ..arrays import Bools, Floats
 from .timeline import Timeline, covered, runs
 
 _PAIRS = 4000
+_SHORT_MEAN = 0.17  # seconds
 _SIGNAL = 7.5  # a direction moves if it changes this many times more than white noise would
 _SLOWEST_RATE = 0.05  # seconds a frame: with fewer frames, speech cannot be told from jitter
 _UNSTEADY = 0.012  # face units, at 25 frames a second or more
@@ -27,6 +28,20 @@ def jitter(values: Floats, timeline: Timeline) -> float:
         return 0.0
     calm = np.quantile(abs(rough).mean(1), 0.25)
     return float(calm / 0.68 / np.sqrt(20))  # 0.68: that quantile for white noise of deviation 1
+
+
+def wander(values: Floats, held: Bools, timeline: Timeline) -> float:
+    """The deviation of the white noise that would disturb a short mean as much as the jitter does.
+
+    It exceeds `jitter` as far as neighbouring frames err alike. It is read in `held` frames.
+    """
+    length = timeline.frames(_SHORT_MEAN)
+    first, _ = timeline.pairs(3 * length * timeline.step, _PAIRS // 4)
+    frames = first[:, None] + np.arange(3 * length)
+    means = values[frames[held[frames].all(1)]].reshape(-1, 3, length).mean(2)
+    if not len(means):
+        return 0.0
+    return float(np.median(abs(np.diff(means, 2))) / 0.6745 * np.sqrt(length / 6))
 
 
 def steadiest(weights: Floats, coordinates: Floats, timeline: Timeline) -> Floats:

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from .channel import Channel
-from .sigmoid import HALF, MIDDLE, START, TRAVEL, Shapes, Windows, fit_windows, profile
+from .crossings import Fitted
+from .sigmoid import Shapes
 from .tempo import shared_tempo
 from .threads import side_by_side
 from .timeline import Timeline, statuses
@@ -16,7 +17,7 @@ from .windows import Pool
 _TEACHERS = 600  # movements from which the shapes are learnt
 _BATCH = 1024
 _RESOLUTION = 0.05  # of a frame: what is left of a time's deviation without any noise
-_CORRELATION = 1.25  # trackers' jitter drifts, so frames tell less than independent ones would
+_UNMODELLED = 1.25  # variances grow by this, for what the fit takes as known: noise and shapes
 
 
 class Movement(NamedTuple):
@@ -38,17 +39,18 @@ def time_strokes(channels: Sequence[Channel]) -> list[list[Movement]]:
     if not sum(counts):
         return [[] for _ in channels]
     pool = Pool.of(channels)
-    shapes, everything = Shapes.first_guess(3), np.arange(sum(counts))
+    shapes, everything = Shapes.first_guess(), np.arange(sum(counts))
     teachers = everything[:: len(everything) // _TEACHERS + 1]
     rest = np.delete(everything, teachers)
     rest = rest[(pool.high - pool.low)[rest].argsort()]
     found = np.empty((8, len(everything)))
+    taught = Fitted(pool.windows(teachers), shapes, learn=True)
+    departure = taught.departure()
+    found[:, teachers] = taught.read_off(departure)
 
-    def fit(rows: Ints, learn: bool = False) -> None:
-        windows = pool.windows(rows)
-        found[:, rows] = _read_off(windows, *fit_windows(windows, shapes, learn))
+    def fit(rows: Ints) -> None:
+        found[:, rows] = Fitted(pool.windows(rows), shapes).read_off(departure)
 
-    fit(teachers, learn=True)
     batches = (rest[n : n + _BATCH] for n in range(0, len(rest), _BATCH))
     side_by_side(fit, batches, len(pool.timeline.times))
     begin, end, *deviations = _ends(pool, found[0], found[1], found[5:])
@@ -65,10 +67,9 @@ def _ends(pool: Pool, begin: Floats, end: Floats, covariance: Floats) -> list[Fl
     """Begin, end and their deviations in seconds, from the windows' units."""
     times, step = pool.timeline.times, pool.timeline.step
     begin, end = pool.middle + pool.half * begin, pool.middle + pool.half * end
-    of_middle, of_half, shared = _CORRELATION**2 * pool.half**2 * covariance
+    of_middle, of_half, shared = _UNMODELLED * pool.half**2 * covariance
     half = np.maximum(end - begin, step / 2) / 2
-    group = 3 * pool.owner + pool.family
-    change, left = shared_tempo(begin + half, half, of_half / half**2, pool.family, group)
+    change, left = shared_tempo(begin + half, half, of_half / half**2, pool.family, pool.owner)
     ends, deviations = [], []
     for time, way in ((begin, -1), (end, 1)):
         along = shared / of_half + way  # how far this end goes as the half grows
@@ -77,42 +78,6 @@ def _ends(pool: Pool, begin: Floats, end: Floats, covariance: Floats) -> list[Fl
         deviations.append(np.sqrt(variance + (_RESOLUTION * step) ** 2))
     begin = ends[0].clip(times[pool.low], times[pool.high] - step / 4)
     return [begin, ends[1].clip(begin + step / 4, times[pool.high]), *deviations]
-
-
-def _read_off(windows: Windows, fit: Floats, covariance: Floats) -> Floats:
-    """Begin, end, start, stop, top speed, and the (co)variances of middle and half, all scaled.
-
-    Where the data depart from the fitted curve by more than their noise, the data have their say:
-    a clear movement of any shape is timed by its own crossings.
-    """
-    start, travel, middle, half = fit.T[[START, TRAVEL, MIDDLE, HALF]]
-    model = profile(windows.x, fit)[0]
-    seen = windows.weight > 0
-    residual = seen * ((windows.y - start[:, None]) / travel[:, None] - model)
-    scatter = (windows.weight * residual**2).sum(1) / np.maximum(seen.sum(1) - 4, 1)
-    trust = (1 - 4 * windows.noise / travel**2 / (scatter + 1e-12)).clip(0, 1)
-    level = model + trust[:, None] * residual
-    begin = middle - half + _crossing(windows.x, level, 0.05) - _crossing(windows.x, model, 0.05)
-    end = middle + half + _crossing(windows.x, level, 0.95) - _crossing(windows.x, model, 0.95)
-    steps = np.diff(windows.x, axis=1)
-    speed = travel * (np.diff(level, axis=1) / np.where(steps > 0, steps, np.inf)).max(1)
-    doubts = covariance[:, [MIDDLE, HALF, MIDDLE], [MIDDLE, HALF, HALF]].T
-    return np.vstack([begin, end, start, start + travel, speed, doubts])
-
-
-def _crossing(x: Floats, level: Floats, share: float) -> Floats:
-    """When each row passes `share`: of several crossings, the one nearest the row's half way."""
-    columns, rows = np.arange(level.shape[1]), np.arange(len(level))
-    halfway = (level < 0.5).sum(1, keepdims=True)
-    if share < 0.5:
-        before = np.where((level <= share) & (columns < halfway), columns, 0).max(1)
-    else:
-        beyond = (level >= share) & (columns >= halfway)
-        before = np.where(beyond, columns, len(columns)).min(1) - 1
-    before = before.clip(0, len(columns) - 2)
-    low, high = level[rows, before], level[rows, before + 1]
-    part = ((share - low) / np.maximum(high - low, 1e-6)).clip(0, 1)
-    return x[rows, before] + part * (x[rows, before + 1] - x[rows, before])
 
 
 def _movements(found: Floats, timeline: Timeline) -> list[Movement]:

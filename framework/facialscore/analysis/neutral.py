@@ -11,13 +11,13 @@ from typing import Literal
 import numpy as np
 from attrs import evolve, field, frozen
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Floats, Ints
 from ..errors import FacialScoreError
 from ..model.score import Score
 from ..model.tiers import Neutral
 from .channel import Channel
 from .part import Part
-from .timeline import covered, runs
+from .timeline import runs
 
 _EDGE_WEIGHT = 1.5
 _UNUSUAL = 2.0
@@ -93,16 +93,10 @@ def _shape(part: Part, frames: Ints) -> Floats | None:
     return None if part.shapes is None else np.median(part.shapes[frames], axis=0)
 
 
-def _held(channel: Channel) -> Bools:
-    """The known frames outside the strokes; a turning point counts."""
-    first, last = channel.strokes
-    return channel.timeline.known & ~covered(first + 1, last, len(channel.values))
-
-
 def _estimate(channel: Channel, trust: Floats) -> Floats:
     """The neutral level at each frame."""
     timeline, action = channel.timeline, channel.action
-    still = _held(channel)
+    still = channel.held
     frames = np.flatnonzero(still)
     if not len(frames):
         return np.full(len(still), channel.typical)

@@ -8,12 +8,15 @@ The shape is not assumed: a recording's movements teach its mean and spread (emp
 which is what lets a faint movement be timed by the clear ones.
 """
 
+from functools import cached_property
+
 import numpy as np
 from attrs import define
 
 from ..arrays import Floats, Ints
 
 START, TRAVEL, MIDDLE, HALF, SHAPE = range(5)  # the shape is the last two: ln a and ln b
+FAMILIES = 3  # movements of a curve without a usual side; towards it; back from it
 _SHAPE_MEAN, _SHAPE_SPREAD = np.log([2.2, 3.0]), np.array([0.35, 0.5])
 _SHAPE_LIMITS = np.log([[0.9, 0.9], [8.0, 30.0]])
 _SHAPE_EVIDENCE = 0.5  # how many clear movements the first guess of the shape is worth
@@ -31,8 +34,14 @@ class Windows:
     y: Floats
     weight: Floats
     noise: Floats  # (movements,): the variance of a sample of weight 1
+    wander: Floats  # (movements,): the same, as means of several samples have it
     shortest: Floats  # (movements,): the least `half` that the frame rate can show
     family: Ints  # (movements,): those of one family share what is learnt of their shape
+
+    @cached_property
+    def freedom(self) -> Ints:
+        """The degrees of freedom that a fit leaves."""
+        return np.maximum(np.count_nonzero(self.weight, axis=1) - 4, 1)
 
 
 def profile(x: Floats, fit: Floats) -> list[Floats]:
@@ -69,8 +78,7 @@ def _linearise(windows: Windows, fit: Floats) -> tuple[Floats, Floats, Floats]:
     rows = [root, root * level, *(steep * each for each in derivatives), root * residual]
     design = np.stack(rows, axis=1)
     products = (design @ design.mT.copy()).astype(float)
-    free = np.maximum(np.count_nonzero(windows.weight, axis=1) - 4, 1)
-    return products[:, :6, :6], products[:, :6, 6], products[:, 6, 6] / free
+    return products[:, :6, :6], products[:, :6, 6], products[:, 6, 6] / windows.freedom
 
 
 @define
@@ -81,8 +89,8 @@ class Shapes:
     variance: Floats
 
     @classmethod
-    def first_guess(cls, families: int) -> "Shapes":
-        return cls(np.tile(_SHAPE_MEAN, (families, 1)), np.tile(_SHAPE_SPREAD**2, (families, 1)))
+    def first_guess(cls) -> "Shapes":
+        return cls(np.tile(_SHAPE_MEAN, (FAMILIES, 1)), np.tile(_SHAPE_SPREAD**2, (FAMILIES, 1)))
 
     def learn(self, family: Ints, shapes: Floats, covariance: Floats) -> None:
         """A Newton step for the mean and MacKay's update for the variance: in both, a movement
@@ -109,7 +117,7 @@ def fit_windows(windows: Windows, shapes: Shapes, learn: bool) -> tuple[Floats, 
         guess[:, SHAPE:] = shapes.mean[windows.family]
         doubt[:, SHAPE:] = shapes.variance[windows.family]
         matrix, side, scatter = _linearise(windows, fit.astype(np.float32))
-        variance = np.maximum(windows.noise, scatter)[:, None]
+        variance = np.maximum(np.maximum(windows.noise, windows.wander), scatter)[:, None]
         matrix[:, range(6), range(6)] += variance / doubt
         side += variance * (guess - fit) / doubt
         if learn or step == steps - 1:

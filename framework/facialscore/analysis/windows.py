@@ -7,7 +7,7 @@ from attrs import frozen
 
 from ..arrays import Bools, Floats, Ints
 from .channel import Channel
-from .sigmoid import Windows
+from .sigmoid import FAMILIES, Windows
 from .timeline import Timeline
 
 _SAMPLES = 36  # in a window; more frames than this are averaged in groups
@@ -33,7 +33,8 @@ class Pool:
     middle: Floats
     half: Floats
     noise: Floats
-    family: Ints  # 1 towards the curve's usual side, 2 back from it, 0 where it has none
+    wander: Floats
+    family: Ints  # 0 if the curve has no usual side, 1 towards it, 2 back from it
 
     @classmethod
     def of(cls, channels: Sequence[Channel]) -> "Pool":
@@ -56,7 +57,8 @@ class Pool:
             middle=(begin + end) / 2,
             half=np.maximum(0.4 * np.sqrt(unblurred.clip(0)), timeline.step),
             noise=noise[owner],
-            family=(usual[owner] * np.sign(stop - start)).astype(int) % 3,
+            wander=np.array([c.wander for c in channels])[owner],
+            family=(usual[owner] * np.sign(stop - start)).astype(int) % FAMILIES,
         )
 
     def windows(self, rows: Ints) -> Windows:
@@ -76,8 +78,9 @@ class Pool:
         x = np.where(weight > 0, x / some, self.timeline.times[np.minimum(frames, high)])
         scaled = [(x - self.middle[rows, None]) / half[:, None], y / some / travel[:, None], weight]
         x, y, weight = np.array(scaled, np.float32)
-        noise, shortest = (self.noise[rows] / travel) ** 2, 0.4 * self.timeline.step / half
-        return Windows(x, y, weight, noise, shortest, self.family[rows])
+        noise, wander = ((each[rows] / travel) ** 2 for each in (self.noise, self.wander))
+        shortest = 0.4 * self.timeline.step / half
+        return Windows(x, y, weight, noise, wander, shortest, self.family[rows])
 
 
 def _extent(channel: Channel, first: Ints, last: Ints) -> Ints:
