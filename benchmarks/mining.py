@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
@@ -55,10 +56,11 @@ def outliers(scores):
     return [scores[number].recording for number in usual.argsort()[:3]]
 
 
-def people(study):
+def people(study, together=1):
+    """The scores and signs of each choice of so many people."""
     labels = pl.read_csv(BUHMAP / "labels.csv").filter(pl.col("recording").is_in(study.recordings))
-    for person in labels.partition_by("subject"):
-        yield [study[name] for name in person["recording"]], person["label"].to_list()
+    for rows in map(pl.concat, combinations(labels.partition_by("subject"), together)):
+        yield [study[name] for name in rows["recording"]], rows["label"].to_list()
 
 
 def planted(study, rank):
@@ -72,16 +74,20 @@ def planted(study, rank):
 
 
 def accuracy(study):
-    print("| Each person's 40 clips | Accuracy | Worst | Adjusted Rand |\n|---|---|---|---|")
-    for name, group in {
+    print("| People pooled | Method | Accuracy | Worst | Adjusted Rand |\n|---|---|---|---|---|")
+    methods = {
         "aligned, 8 kinds": lambda scores: gestures(scores, gestures=8),
         "aligned, count unknown": gestures,
         "k-means, 8 kinds": lambda s: (
             KMeans(8, n_init=20, random_state=0).fit(statistics(s)).labels_
         ),
-    }.items():
-        right, rand = np.transpose([agreement(signs, group(s)) for s, signs in people(study)])
-        print(f"| {name} | {right.mean():.3f} | {right.min():.3f} | {rand.mean():.3f} |")
+    }
+    for together, name in product((1, 2, 7), methods):
+        found = [agreement(signs, methods[name](s)) for s, signs in people(study, together)]
+        right, rand = np.transpose(found)
+        print(
+            f"| {together} | {name} | {right.mean():.3f} | {right.min():.3f} | {rand.mean():.3f} |"
+        )
     print("\n| Sadness in the top three | People, first clip | All clips |\n|---|---|---|")
     for name, rank in {"rare": rare, "local outlier factor": outliers}.items():
         hits = planted(study, rank)

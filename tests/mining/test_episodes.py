@@ -6,10 +6,12 @@ import pytest
 
 import facialscore
 from benchmarks.mining import agreement, gestures, people, planted, rare
+from benchmarks.motion import SMILE, SQUINT, landmarks, pulse, track
+from benchmarks.smiles import named
 from facialscore import FacialScoreError, Study
 from facialscore.mining import warped_distances
 
-from .faces import labels_at, perform
+from .faces import RAISE, labels_at, perform
 
 
 def literal_warping(a, b):
@@ -45,6 +47,16 @@ def test_gestures_are_found_at_any_speed(performance):
 def test_the_number_of_gestures_is_found(kinds):
     score, middles = perform(kinds, speeds=(0.5, 1))
     assert agreement(kinds, labels_at(facialscore.mine(score).occurrences, middles))[0] == 1
+
+
+def test_a_gesture_made_in_two_manners_is_one():
+    """One person smiles more widely and narrows the eyes less; each repeats it exactly."""
+    times = np.arange(600) / 30
+    smiles, raises = (sum(pulse(times, t, t + 1.5) for t in range(at, 18, 6)) for at in (1, 4))
+    manners = SMILE + SQUINT, 1.6 * SMILE + 0.5 * SQUINT
+    faces = [landmarks(times, (smile, smiles), (RAISE, raises)) for smile in manners]
+    scores = [named(track(times, face), f"person {n}") for n, face in enumerate(faces)]
+    assert facialscore.mine(scores).summary["count", "recordings"].rows() == [(6, 2), (6, 2)]
 
 
 def test_uncommon_gestures_survive_sampling_and_a_flicker_splits_nothing():

@@ -21,6 +21,7 @@ _CROWDED = 5.0  # seconds without a rest, after which the next action starts an 
 _WORDS = 8  # an episode is described by its longest actions
 _ABOVE_SWAY = 4  # times the sway, a size begins to count by its logarithm
 _DRIFT = 0.5  # least excursions a second that are no movement
+_BLOCK = 200_000  # values that are worked on at a time, which bounds memory
 _SPANS = pl.Schema(
     {"recording": str, "begin": float, "end": float, "begin_status": str, "end_status": str}
     | {"actions": str}
@@ -86,12 +87,13 @@ def find_episodes(material: Material, clip: float) -> Episodes:
         else:
             found = sorted(_span(name, group) for group in _groups(mine))
             spans = np.array([row[1:3] for row in found]).reshape(-1, 2)
-            sways.append(np.median(abs(curves), axis=1) * is_head)
+            sways.append(np.median(abs(curves[is_head]), axis=1))
         rows += found
         sampled.append(_sampled(times, curves, spans))
     levels, travels = (np.concatenate(each) for each in zip(*sampled, strict=True))
     levels -= _origins(levels, np.where(is_head, np.inf, 1))
-    sway = np.median(sways or [0 * is_head], axis=0).astype(np.float32)
+    sway = np.zeros(len(is_head), np.float32)
+    sway[is_head] = np.median(sways, axis=0) if sways else 0
     table = pl.DataFrame(rows, _SPANS, orient="row")
     return Episodes(table, material.measures, levels, travels, sway)
 
@@ -128,7 +130,6 @@ def _span(name: str, group: list[Action]) -> tuple[str, float, float, str, str, 
 def _sampled(times: Floats, curves: Floats, spans: Floats) -> tuple[Floats, Floats]:
     """Each curve's mean and travel in each bin, from running sums."""
     step = max(float(np.median(np.diff(times))), 1e-6)
-    curves = gaussian_filter1d(curves, _JITTER / step, mode="nearest")
     gaps = np.concatenate([[np.inf], spans[1:, 0] - spans[:-1, 1], [np.inf]])
     room = np.column_stack([gaps[:-1], gaps[1:]])[: len(spans)] / 2
     margins = np.minimum(_MARGIN * np.diff(spans), room).clip(step / 2) * [-1, 1]
@@ -140,9 +141,13 @@ def _sampled(times: Floats, curves: Floats, spans: Floats) -> tuple[Floats, Floa
         sums = amounts.cumsum(1)[:, before] - (before + 1 - edges) * amounts[:, before]
         return np.diff(sums).transpose(1, 2, 0).astype(np.float32)
 
-    moves = (abs(np.diff(curves)) - _DRIFT * step).clip(0)
+    levels, travels = [], []
+    for block in np.array_split(curves, min(curves.size // _BLOCK, len(curves)) or 1):
+        smooth = gaussian_filter1d(block, _JITTER / step, mode="nearest")
+        levels.append(within((smooth[:, 1:] + smooth[:, :-1]) / 2))
+        travels.append(within((abs(np.diff(smooth)) - _DRIFT * step).clip(0)))
     widths = np.maximum(np.diff(edges), 1e-9, dtype=np.float32)[..., None]
-    return within((curves[:, 1:] + curves[:, :-1]) / 2) / widths, within(moves)
+    return np.dstack(levels) / widths, np.dstack(travels)
 
 
 def _origins(levels: Floats, most: Floats) -> Floats:

@@ -20,6 +20,7 @@ _SAMPLE = 400  # episodes that are compared with each other; the rest join their
 _MOST = 24  # gestures, unless the number is given
 _CLEAR = 0.3  # a silhouette
 _SAME = 1.0  # repeats of one gesture may lie this far apart: one curve of twice the size
+_MANNER = 0.4  # of their size: groups whose centres lie nearer are one gesture, made in two ways
 
 
 def mine(study: Study, options: AlignedOptions) -> Findings:
@@ -37,7 +38,11 @@ def mine(study: Study, options: AlignedOptions) -> Findings:
     squares = np.vstack([warped_distances(block, profiles[sample]) for block in blocks]) ** 2
     inner = (squares[sample] + squares[sample].T) / 2
     np.fill_diagonal(inner, 0)
-    groups = _grouped(inner, options.gestures)
+    if options.gestures:
+        (groups,) = _cuts(inner, [options.gestures])
+    else:
+        sizes = np.sqrt((profiles[sample] ** 2).sum(2).mean(1))
+        groups = _without_manners(inner, sizes, _clear_groups(inner))
     away = _to_centres(squares, inner, groups)
     gestures = away.argmin(1)
     gestures[sample] = groups
@@ -63,15 +68,31 @@ def _sample(profiles: Floats) -> Ints:
     return np.sort(chosen)
 
 
-def _grouped(squares: Floats, count: int | None) -> Ints:
-    """Without a `count`, the best cut's groups are cut again if they have clear parts."""
-    if count:
-        return _cuts(squares, [count])[0]
+def _clear_groups(squares: Floats) -> Ints:
+    """The best cut's groups, cut again if they have clear parts."""
     groups = _best_cut(squares, 0)
     for group in range(groups.max() + 1):
         members = np.flatnonzero(groups == group)
         parts = _best_cut(squares[np.ix_(members, members)], _CLEAR)
         groups[members] = np.where(parts, groups.max() + parts, group)
+    return groups
+
+
+def _without_manners(squares: Floats, sizes: Floats, groups: Ints) -> Ints:
+    """Join the groups that differ little for their size, which is their distance from rest.
+
+    People repeat themselves so closely that each one's way with a gesture is a clear group.
+    """
+    while groups.max():
+        shares = _shares(groups)
+        between, size = shares.T @ squares @ shares, sizes @ shares
+        gaps = between - np.add.outer(between.diagonal(), between.diagonal()) / 2
+        gaps /= np.maximum.outer(size, size).clip(_SAME) ** 2
+        np.fill_diagonal(gaps, np.inf)
+        kept, joining = np.unravel_index(gaps.argmin(), gaps.shape)
+        if gaps[kept, joining] > _MANNER**2:
+            break
+        groups = np.unique(np.where(groups == joining, kept, groups), return_inverse=True)[1]
     return groups
 
 
@@ -100,8 +121,13 @@ def _refined(squares: Floats, groups: Ints) -> Ints:
 
 def _to_centres(squares: Floats, inner: Floats, groups: Ints) -> Floats:
     """Squared distances to the groups' centres, from those to and among their members."""
-    shares = np.eye(groups.max() + 1)[groups] / np.bincount(groups)
+    shares = _shares(groups)
     return squares @ shares - (shares * (inner @ shares)).sum(0) / 2
+
+
+def _shares(groups: Ints) -> Floats:
+    """(members, groups): the weights that take each group's mean."""
+    return np.eye(groups.max() + 1)[groups] / np.bincount(groups)
 
 
 def _silhouette(distances: Floats, groups: Ints) -> float:
@@ -119,16 +145,13 @@ def _silhouette(distances: Floats, groups: Ints) -> float:
 
 def _summary(occurrences: pl.DataFrame) -> pl.DataFrame:
     """A gesture's `actions` are those in at least half of its occurrences."""
-    counts = occurrences.group_by("label").agg(
+    action = pl.col("actions").str.split(", ").explode().sort()
+    usual = action.unique(maintain_order=True).filter(2 * action.unique_counts() >= pl.len())
+    summary = occurrences.group_by("label").agg(
         count=pl.len(),
         recordings=pl.n_unique("recording"),
         duration=(pl.col("end") - pl.col("begin")).median().round(6),
         spread=pl.mean("distance").round(4),
-        actions=pl.col("actions").str.split(", ").explode().value_counts(),
+        actions=usual.str.join(", ").replace("", "various"),
     )
-    rows = [
-        row | {"actions": ", ".join(sorted(usual)) or "various"}
-        for row in counts.to_dicts()
-        for usual in [[a["actions"] for a in row["actions"] if 2 * a["count"] >= row["count"]]]
-    ]
-    return pl.DataFrame(rows).sort(pl.col("label").str.len_chars(), "label")
+    return summary.sort(pl.col("label").str.len_chars(), "label")
