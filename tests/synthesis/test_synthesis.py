@@ -27,6 +27,13 @@ def test_a_synthesised_face_gives_back_its_boundaries_within_a_frame(fps):
     assert errors.max() <= 1
 
 
+def test_movements_keep_their_size_beside_a_hold_that_drifts():
+    sagging = pulse(T, 0.5, 4.5, 0.2, 0.2) * np.interp(T, [0.7, 4.3], [1, 0.7])
+    score = facialscore.score(track(T, landmarks(T, (SMILE, sagging), jitter=0.0005)))
+    again = facialscore.score(facialscore.synthesize(score))
+    assert again.events["amplitude"].item() == approx(score.events["amplitude"].item(), rel=0.03)
+
+
 def test_a_shift_moves_one_tier_alone(smile):
     shifted = facialscore.synthesize(smile, shift={"left_eye": "120ms", "mouth": -0.2})
     before, after = begins(smile), begins(facialscore.score(shifted))

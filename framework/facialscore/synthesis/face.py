@@ -12,7 +12,7 @@ from ..errors import FacialScoreError, unknown_name
 from ..model.score import Score
 from ..tracking.layout import Layout
 from ..tracking.track import Track
-from .motion import play
+from .motion import bridged, play
 
 SIZE, UNIT = 512, 150.0  # pixels: the picture's side, and the outer eye-corner distance
 
@@ -97,9 +97,7 @@ def _posed(points: Floats, score: Score, times: Floats) -> Floats:
     """The head moves as its curves say: its axes overlap too freely to be told by intervals."""
 
     def curve(name: str) -> Floats:
-        own = score.curves[f"head.{name}"]
-        known = np.isfinite(own.values)
-        return np.interp(times, own.times[known], own.values[known])
+        return bridged(score.curves[f"head.{name}"], times)
 
     angles = np.stack([-curve("yaw"), -curve("pitch"), curve("roll")], axis=1)
     turned = points @ Rotation.from_euler("YXZ", angles, degrees=True).as_matrix().mT[..., :2]

@@ -4,11 +4,15 @@ A movement runs between the poses that the part's curves show on either side of 
 the rest: which points move, and how the movement unfolds, fitted to the interval's length.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import polars as pl
 
 from ..analysis.measures import measures_of, weights
 from ..arrays import Floats
+from ..model.curves import Curve
 from ..model.score import Score
 from ..model.tiers import Modes
 from ..tracking.layout import Layout
@@ -21,7 +25,6 @@ def play(score: Score, part: str, layout: Layout, times: Floats) -> Floats:
     """How far the part's points are from neutral at these times: (frames, points, 2)."""
     tier, points = score.tiers[part], layout.parts[part]
     assert tier.neutral is not None and tier.modes is not None
-    intervals = score.intervals.filter(tier=part)
     measures = {k: m for k, m in measures_of(part, layout).items() if f"{part}.{k}" in score.curves}
     free = np.tile([point not in layout.anchors for point in points], 2)
     if measures:
@@ -29,15 +32,16 @@ def play(score: Score, part: str, layout: Layout, times: Floats) -> Floats:
     else:
         reads = _motions(tier.modes, len(free), main=True) / np.sqrt(len(points))
     names = list(measures) or ["displacement"]
-    curves = [score.curves[f"{part}.{name}"] for name in names]
-    levels = np.array([curve.values for curve in curves]).T
-    levels -= [tier.neutral.levels[name] for name in names]
-    poses = _poses(intervals, curves[0].times, levels) @ _lift(reads, tier.modes, free)
+    levels_at = partial(_levels, score, part, {name: tier.neutral.levels[name] for name in names})
 
-    neutral = np.transpose(tier.neutral.shape).ravel()
+    intervals = score.intervals.filter(tier=part)
     edges = np.append(intervals["begin"].to_numpy(), intervals["end"][-1])
-    moving = intervals["amplitude"].is_not_null().to_numpy()
-    travels = np.diff(poses, axis=0)
+    amplitudes = intervals["amplitude"].to_numpy()
+    moving = np.isfinite(amplitudes)
+    levels = _usual_levels(intervals["phase"], edges, levels_at)
+    poses = _full_sized(levels, levels_at(edges), amplitudes) @ _lift(reads, tier.modes, free)
+
+    neutral, travels = np.transpose(tier.neutral.shape).ravel(), np.diff(poses, axis=0)
     held = np.vstack([poses[:1], travels * ~moving[:, None]]).cumsum(0)
     steps = np.diff([np.interp(times, edges, each) for each in held.T], prepend=0).T
     for row in np.flatnonzero(moving).tolist():
@@ -50,20 +54,47 @@ def play(score: Score, part: str, layout: Layout, times: Floats) -> Floats:
     return steps.cumsum(0).reshape(len(times), 2, -1).mT
 
 
-def _poses(intervals: pl.DataFrame, times: Floats, levels: Floats) -> Floats:
-    """The curves' levels at each boundary: that of the hold beside it, where there is one."""
-    known = np.isfinite(levels).all(1)
-    edges = np.append(intervals["begin"].to_numpy(), intervals["end"][-1])
-    inside = np.linspace(edges[:-1], edges[1:], 11)[1:-1]
-    at_edges, held = (
-        np.stack([np.interp(when, times[known], curve[known]) for curve in levels.T], axis=-1)
-        for when in (edges, inside)
+def _levels(score: Score, part: str, neutral: dict[str, float], when: Floats) -> Floats:
+    """The distances of these curves from neutral: (*when.shape, curves)."""
+    return np.stack(
+        [bridged(score.curves[f"{part}.{k}"], when) - level for k, level in neutral.items()], -1
     )
-    phases = intervals["phase"].to_numpy()[:, None]
-    held = np.pad(np.median(held, axis=0) * (phases == "apex"), ((1, 1), (0, 0)))
-    holds = np.pad(np.isin(phases, ("apex", "rest")), ((1, 1), (0, 0))).astype(int)
+
+
+def bridged(curve: Curve, times: Floats) -> Floats:
+    """The curve at these times, with straight lines across what is unknown."""
+    known = np.isfinite(curve.values)
+    return np.interp(times, curve.times[known], curve.values[known])
+
+
+def _usual_levels(
+    phases: pl.Series, edges: Floats, levels_at: Callable[[Floats], Floats]
+) -> Floats:
+    """The curves' levels at each boundary: that of the hold beside it, where there is one."""
+    apex, rest = ((phases == phase).to_numpy()[:, None] for phase in ("apex", "rest"))
+    medians = np.median(levels_at(np.linspace(edges[:-1], edges[1:], 11)[1:-1]), axis=0)
+    held, holds = (np.pad(each, ((1, 1), (0, 0))) for each in (medians * apex, 1 * (apex | rest)))
     beside = holds[:-1] + holds[1:]
-    return np.where(beside, (held[:-1] + held[1:]) / beside.clip(1), at_edges)
+    return np.where(beside, (held[:-1] + held[1:]) / beside.clip(1), levels_at(edges))
+
+
+def _full_sized(levels: Floats, seen: Floats, amplitudes: Floats) -> Floats:
+    """Move each hold as far out as the movements beside it went, on the curve that they are of.
+
+    A real hold drifts. Played at its median, it would leave them smaller than they were.
+    `levels` and `seen` are (boundaries, curves). A hold's amplitude is NaN.
+    """
+    moving = np.isfinite(amplitudes)
+    rows, hold = np.flatnonzero(moving), np.append(0, moving.cumsum())
+    travels, sizes = seen[rows + 1] - seen[rows], amplitudes[rows]
+    curves = abs(abs(travels) - 0.9 * sizes[:, None]).argmin(1)  # from 5% to 95%
+    middles = (seen[rows, curves] + seen[rows + 1, curves]) / 2
+    rising = seen[rows + 1, curves] > seen[rows, curves]
+    tops, bottoms = rows + rising, rows + ~rising
+    up, down = np.zeros((2, *levels.shape))
+    np.maximum.at(up, (hold[tops], curves), middles + sizes / 2 - levels[tops, curves])
+    np.minimum.at(down, (hold[bottoms], curves), middles - sizes / 2 - levels[bottoms, curves])
+    return levels + (up + down)[hold]
 
 
 def _motions(modes: Modes, size: int, main: bool = False) -> Floats:
