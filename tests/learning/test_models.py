@@ -1,5 +1,7 @@
 import json
 import pickle
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -43,6 +45,21 @@ def test_the_commands_save_a_model_that_predicts_as_in_memory(folder, cli):
     )
     assert list(rows[0]) == ["recording", "label", "probability"]
     assert b"sklearn" not in zipfile.ZipFile("m.skops").read("schema.json")
+
+
+def test_a_model_reads_as_skops_reads_it(clips, tmp_path):
+    facialscore.train(*clips, path := tmp_path / "m.skops", classifier="timing")
+    for each in (path, STORED):
+        np.testing.assert_equal(Model.load(each).content, skops.io.load(each))
+
+
+def test_predicting_loads_no_scikit_learn(folder):
+    code = (
+        "import sys, facialscore; table = facialscore.predict('new', sys.argv[1]); "
+        "print(len(table), 'sklearn' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", code, STORED], text=True)
+    assert printed == "1 False\n"
 
 
 def test_a_plugins_learner_is_stored_without_its_objects(clips, install, tmp_path):
@@ -96,6 +113,7 @@ class Untrusted:
         (lambda content: pickle.dumps(content), "not a classifier's model"),
         (lambda content: STORED.read_bytes()[:5000], "not a classifier's model"),
         (lambda content: skops.io.dumps(content | {"x": Untrusted()}), "not a classifier's model"),
+        (lambda content: skops.io.dumps(content | {"x": np.array([None])}), "not a classifier's"),
         (lambda content: skops.io.dumps(content | {"version": "2.0"}), "Upgrade"),
         (lambda content: skops.io.dumps(content | {"learnt": {}}), "damaged"),
         (lambda content: skops.io.dumps(content | {"kinds": 3}), "damaged"),

@@ -9,14 +9,14 @@ import polars as pl
 from ..errors import FacialScoreError, unknown_name, warn
 from ..files import StrPath, check_output
 from ..labelling import LabelSource, read_labels
+from ..learning.chosen import Chosen
 from ..learning.contract import Sample
-from ..learning.evaluation import cross_validate
-from ..learning.features import Chosen
 from ..learning.findings import Evaluation
 from ..learning.model import Model
 from ..learning.samples import check_kind, events_among, examples_of, span_of, whole
 from ..model.provenance import files_behind
 from ..model.study import Study
+from ..queries.results.formats import save
 from .loading import Scores, as_study
 
 HoldOut = Literal["subjects", "recordings", "samples"]
@@ -36,6 +36,8 @@ def evaluate(
     `events`, such as "mouth.smile", makes each event of that kind a sample. `hold_out` is
     "subjects" wherever they are known, and else "recordings".
     """
+    from ..learning.evaluation import cross_validate
+
     if hold_out and hold_out not in get_args(HoldOut):
         raise unknown_name("unit to hold out", hold_out, get_args(HoldOut))
     chosen, known = Chosen(classifier, options), read_labels(labels, as_study(scores))
@@ -82,8 +84,6 @@ def predict(
 
     `events` names another kind to label. `spans` is an interval file whose intervals are labelled.
     """
-    from ..queries.results.formats import save
-
     if events and spans is not None:
         raise FacialScoreError("Both events and spans were given to label. Give one of them.")
     model, study = model if isinstance(model, Model) else Model.load(model), as_study(scores)

@@ -1,20 +1,22 @@
-"""Classifying scores. A classifier plugin's `run(options)` returns a `Method`:
+"""What classifiers are built from. Plugins may import these names."""
 
-def describe(sample):
-    smiles = sample.score.events.filter(label="smile")
-    smiles = smiles.filter(smiles["peak"].is_between(sample.begin, sample.end))
-    return {"size of the largest smile": smiles["amplitude"].max() or 0.0}
+from typing import TYPE_CHECKING
 
-def run(options):
-    return Method(describe, LogisticRegression())
-"""
+import lazy_loader
 
 from ..structures import SMILE, Structure, combine
-from .blend import Blend
 from .contract import Method, Sample
-from .features import ScoreFeatures
 from .samples import events_of
 from .spans import Spans
+
+if TYPE_CHECKING:
+    from .blend import Blend
+    from .transformer import ScoreFeatures
+
+# These two need scikit-learn, which loads slowly.
+__getattr__, _, _ = lazy_loader.attach(
+    __name__, submod_attrs={"blend": ["Blend"], "transformer": ["ScoreFeatures"]}
+)
 
 __all__ = [
     "SMILE",

@@ -3,7 +3,6 @@
 from typing import Any, Self
 
 import numpy as np
-from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
@@ -11,19 +10,18 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..arrays import Floats, Ints
+from .learnt import Learnt
 
-_OUTLYING = 3.0  # standard deviations, at which a feature is clipped
 _MOST_FEATURES = 1000  # the most telling ones; comparing them grows with the square
 _SAMPLES_A_LEAF = 500  # leaves grow by one sample for so many, which bounds a model's size
 
 
-class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class Blend(Learnt, ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A blend of two opinions that each take all classes to be equally likely.
 
     They are a ridge logistic regression and a forest of extremely randomised trees. In both, a
     feature counts more the more of its variance the classes explain, and less the more others
-    repeat it. An unknown value (NaN) becomes the training median. All that is learnt is kept as
-    plain arrays and applied without scikit-learn's estimators, whose insides change by version.
+    repeat it. An unknown value (NaN) becomes the training median.
     """
 
     def __init__(self, trees: int = 200, random_state: int = 0) -> None:
@@ -50,17 +48,7 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict_proba(self, X: Any) -> Floats:  # noqa: N803
         check_is_fitted(self)
         table = validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", reset=False)
-        table = self._standardised(table)
-        linear = softmax(table @ self.weights_.T + self.biases_, axis=1)
-        return self.say_ * linear + (1 - self.say_) * self._votes(table)
-
-    def predict(self, X: Any) -> Any:  # noqa: N803
-        best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
-
-    def _standardised(self, table: Floats) -> Floats:
-        filled = np.where(np.isnan(table), self.medians_, table)
-        return ((filled - self.centres_) / self.scales_).clip(-_OUTLYING, _OUTLYING)
+        return super().predict_proba(table)
 
     def _fit_regression(self, table: Floats, classes: Ints, relevance: Floats) -> Floats:
         """Scaling a feature by its relevance sets how little it is shrunk."""
@@ -76,10 +64,7 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return sizes / (sizes.sum() or 1)
 
     def _fit_forest(self, table: Floats, classes: Ints, relevance: Floats) -> Floats:
-        """Repeating a feature by its relevance sets how often it is tried.
-
-        The trees' nodes are laid end to end, and a leaf's children are itself.
-        """
+        """Repeating a feature by its relevance sets how often it is tried."""
         count = min(len(relevance), _MOST_FEATURES)
         drawn = np.cumsum(relevance).searchsorted((np.arange(count) + 0.5) / count * sum(relevance))
         forest = ExtraTreesClassifier(
@@ -97,16 +82,6 @@ class Blend(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.thresholds_ = np.hstack([tree.threshold for tree in trees])
         self.shares_ = np.vstack([tree.value[:, 0] for tree in trees]) / np.bincount(classes)
         return np.bincount(drawn, forest.feature_importances_, len(relevance)).astype(float)
-
-    def _votes(self, table: Floats) -> Floats:
-        rows, nodes = np.arange(len(table))[:, None], np.tile(self.roots_, (len(table), 1))
-        for _ in self.splits_:
-            above = table[rows, self.splits_[nodes]] > self.thresholds_[nodes]
-            nodes, parents = self.children_[above.astype(int), nodes], nodes
-            if (nodes == parents).all():
-                break
-        votes = sum(self.shares_[leaves] for leaves in nodes.T)
-        return votes / np.sum(votes, axis=1, keepdims=True)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

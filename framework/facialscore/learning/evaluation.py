@@ -10,7 +10,7 @@ from ..arrays import Bools, Floats
 from ..errors import FacialScoreError
 from ..terminal import progress
 from .blend import explained
-from .features import Chosen
+from .chosen import Chosen
 from .findings import Estimate, Evaluation, Mattered
 from .samples import Examples, places
 

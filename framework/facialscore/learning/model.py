@@ -8,7 +8,6 @@ as its examples' features, and learns from them again when it is opened.
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, Self
-from zipfile import ZIP_DEFLATED
 
 import numpy as np
 import polars as pl
@@ -18,9 +17,10 @@ from ..errors import FacialScoreError
 from ..files import StrPath, check_input, writing
 from ..model.score import Score
 from ..versions import check_version
-from .blend import Blend
+from . import archive
+from .chosen import Chosen
 from .contract import Sample
-from .features import Chosen
+from .learnt import Learnt
 from .samples import Examples, places
 
 _FORMAT, _VERSION = "facialscore classifier", (1, 0)
@@ -37,6 +37,8 @@ class Model:
 
     @classmethod
     def trained(cls, chosen: Chosen, examples: Examples, inputs: list[Path]) -> Self:
+        from .blend import Blend
+
         names, table = chosen.table(examples.samples)
         labels, scores = np.array(examples.labels), {each.score for each in examples.samples}
         learner = chosen.fit(table, labels)
@@ -63,7 +65,7 @@ class Model:
         try:
             chosen = Chosen(content["classifier"]["name"], content["classifier"]["options"])
             if "learnt" in content:
-                learner = Blend()
+                learner = Learnt()
                 for name, value in content["learnt"].items():
                     setattr(learner, name, value)
             else:
@@ -76,10 +78,8 @@ class Model:
         return cls(chosen, learner, content, [path])
 
     def save(self, path: StrPath) -> None:
-        import skops.io
-
         with writing(path, self.inputs) as scratch:
-            skops.io.dump(self.content, scratch, compression=ZIP_DEFLATED)
+            archive.write(self.content, scratch)
 
     @property
     def classes(self) -> list[str]:
@@ -114,14 +114,12 @@ class Model:
 
 
 def _read(path: Path) -> dict[str, Any]:
-    import skops.io
-
     check_input(path)
     refusal = FacialScoreError(
         f"{path} is not a classifier's model, or is damaged. Make one with `facialscore train`."
     )
     try:
-        content = skops.io.load(path)  # trusts nothing beyond skops' own list
+        content = archive.read(path)
     except Exception as error:
         raise refusal from error
     if not isinstance(content, dict) or str(content.get("format")) != _FORMAT:

@@ -4,9 +4,11 @@ Time at rest adds nothing to any of them: means are weighted by movement, and wh
 a curve's floor is zero. They need no event, so they hold for a cut or unlabelled movement too.
 """
 
+from math import isnan
+
 import numpy as np
 
-from facialscore import Floats
+from facialscore import Bools, Floats, Ints
 
 from .traces import STEP, Traces
 from .words import Features
@@ -21,9 +23,7 @@ def curve_features(traces: Traces) -> Features:
     if not traces.names:
         return {}
     speeds = _speeds(traces.levels)
-    features = _sizes(traces, speeds)
-    for name, levels, own in zip(traces.names, traces.levels, speeds, strict=True):
-        features |= _course(name, levels, own)
+    features = _named(traces, _sizes(traces, speeds) | _courses(traces.levels, speeds))
     for name, sides in traces.sides.items():
         larger = np.abs(sides).max(axis=0)
         gap = _mean(np.abs(sides[0] - sides[1]), _beyond(larger, _CLEAR)) / max(larger.max(), 1)
@@ -31,12 +31,22 @@ def curve_features(traces: Traces) -> Features:
     features |= _proportions(traces)
     if _SMILE in traces.names:
         features |= _with_smile(traces, speeds)
-    unseen = tuple(f"{name}:" for name in traces.unseen)
-    return {name: None if name.startswith(unseen) else value for name, value in features.items()}
+    if unseen := tuple(f"{name}:" for name in traces.unseen):
+        features |= {name: None for name in features if name.startswith(unseen)}
+    return features
+
+
+def _named(traces: Traces, measures: dict[str, Floats]) -> Features:
+    """Each measure has a value for each curve. NaN is unknown."""
+    return {
+        f"{name}: {measure}": None if isnan(value) else value
+        for measure, values in measures.items()
+        for name, value in zip(traces.names, values.tolist(), strict=True)
+    }
 
 
 def _beyond(values: Floats, floor: float) -> Floats:
-    return values - np.clip(values, -floor, floor)
+    return values - values.clip(-floor, floor)
 
 
 def _speeds(levels: Floats) -> Floats:
@@ -53,7 +63,7 @@ def _mean(values: Floats, weights: Floats) -> Floats:
     return (values * weights).sum(axis=-1) / np.maximum(weights.sum(axis=-1), 1e-9)
 
 
-def _sizes(traces: Traces, speeds: Floats) -> Features:
+def _sizes(traces: Traces, speeds: Floats) -> dict[str, Floats]:
     levels = _beyond(traces.levels, 1)
     active = np.clip(np.abs(levels).max(axis=0) - _CLEAR, 0, _CLEAR)
     change = _beyond(traces.levels - traces.levels[:, [0, -1]].mean(axis=1, keepdims=True), 1)
@@ -72,11 +82,7 @@ def _sizes(traces: Traces, speeds: Floats) -> Features:
         "fastest rise": speeds.max(axis=1).clip(0),
         "fastest fall": -speeds.min(axis=1).clip(None, 0),
     }
-    return {
-        f"{name}: {measure}": value
-        for measure, values in columns.items()
-        for name, value in zip(traces.names, np.arcsinh(values).tolist(), strict=True)
-    }
+    return {measure: np.arcsinh(values) for measure, values in columns.items()}
 
 
 def _proportions(traces: Traces) -> Features:
@@ -90,43 +96,47 @@ def _proportions(traces: Traces) -> Features:
     return {
         "head: range of all its curves": np.arcsinh(np.linalg.norm(ranges[of_head])),
         "face: range of all its curves": np.arcsinh(np.linalg.norm(ranges[~of_head])),
-    } | {f"{n}: share of all movement": s for n, s in zip(traces.names, shares, strict=True)}
+    } | _named(traces, {"share of all movement": shares})
 
 
-def _course(name: str, levels: Floats, speeds: Floats) -> Features:
-    """The largest excursion's phases.
+def _courses(levels: Floats, speeds: Floats) -> dict[str, Floats]:
+    """The logarithms of the measures of each curve's largest excursion; NaN where unknown.
 
     It spans a fifth of its height, and its apex four fifths. A cut phase has no duration.
     """
-    peak = int(np.abs(levels).argmax())
-    height = abs(levels[peak])
-    shape, speeds = levels / (levels[peak] or 1), speeds / (levels[peak] or 1)
-    low = np.flatnonzero(shape < 0.2)
-    before, after = low[low < peak], low[low > peak]
-    first, last = before[-1] if len(before) else 0, after[0] if len(after) else len(shape) - 1
-    top = first + np.flatnonzero(shape[first : last + 1] >= min(0.8, shape[peak]))
-    rose, fell = len(before) > 0, len(after) > 0
-    going, coming = speeds[first : peak + 1].max(), -speeds[peak : last + 1].min()
-    onset, offset = STEP * (top[0] - first), STEP * (last - top[-1])
-    strokes = np.abs(speeds[first : last + 1]).sum() * STEP
-    halfway = (shape[first:last] > 0.5).sum()
-    measures = {
-        "duration above half its height": STEP * halfway if rose and fell else 0,
-        "duration of the onset": onset if rose else 0,
-        "duration of the apex": STEP * (top[-1] - top[0] + 1) if rose and fell else 0,
-        "duration of the offset": offset if fell else 0,
-        "speed of the onset, for its size": going if top[0] > 0 else 0,
-        "speed of the offset, for its size": coming if top[-1] < len(shape) - 1 else 0,
-        "offset's duration against the onset's": offset / onset if rose and fell else 0,
-        "irregularity": 1 + strokes / (2 - shape[first] - shape[last] + 0.2),
-        "quickness of its swings": np.sqrt((speeds**2).sum() / (_beyond(shape, 0.2) ** 2).sum())
-        if height
-        else 0,
-    }
-    return {
-        f"{name}: {measure}": np.log(value) if height >= _CLEAR and value > 0 else None
-        for measure, value in measures.items()
-    }
+    steps, rows, final = np.arange(levels.shape[1]), np.arange(len(levels)), levels.shape[1] - 1
+    peak = np.abs(levels).argmax(axis=1)
+    height = levels[rows, peak]
+    clear = np.abs(height) >= _CLEAR
+    shape, speeds = (each / np.where(clear, height, 1)[:, None] for each in (levels, speeds))
+
+    def among(start: Ints, stop: Ints) -> Bools:
+        return (start[:, None] <= steps) & (steps <= stop[:, None])
+
+    before, after = (shape < 0.2) & (steps < peak[:, None]), (shape < 0.2) & (steps > peak[:, None])
+    rose, fell = before.any(axis=1), after.any(axis=1)
+    first, last = (steps * before).max(axis=1), np.where(after, steps, final).min(axis=1)
+    inside = among(first, last)
+    top = inside & (shape >= 0.8)
+    reached, left = top.argmax(axis=1), (steps * top).max(axis=1)
+    onset, offset = STEP * (reached - first) * rose, STEP * (last - left) * fell
+    going, coming = speeds * among(first, peak), -speeds * among(peak, last)
+    strokes = (np.abs(speeds) * inside).sum(axis=1) * STEP
+    halfway = (among(first, last - 1) & (shape > 0.5)).sum(axis=1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        measures = {
+            "duration above half its height": STEP * halfway * (rose & fell),
+            "duration of the onset": onset,
+            "duration of the apex": STEP * (left - reached + 1) * (rose & fell),
+            "duration of the offset": offset,
+            "speed of the onset, for its size": going.max(axis=1) * (reached > 0),
+            "speed of the offset, for its size": coming.max(axis=1) * (left < final),
+            "offset's duration against the onset's": offset / onset * rose,
+            "irregularity": 1 + strokes / (2 - shape[rows, first] - shape[rows, last] + 0.2),
+            "quickness of its swings": np.linalg.norm(speeds, axis=1)
+            / np.linalg.norm(_beyond(shape, 0.2), axis=1),
+        }
+    return {k: np.log(np.where(clear & (v > 0), v, np.nan)) for k, v in measures.items()}
 
 
 def _with_smile(traces: Traces, speeds: Floats) -> Features:

@@ -10,7 +10,7 @@ import numpy as np
 from attrs import frozen
 from scipy.ndimage import gaussian_filter1d
 
-from facialscore import Floats, Score
+from facialscore import Bools, Floats, Score
 
 from .words import spoken
 
@@ -36,9 +36,19 @@ class Traces:
 
 @frozen
 class _Known:
+    """A curve. Its `kept` frames are those that are known, and for an eye outside its blinks."""
+
     times: Floats
-    levels: Floats
+    values: Floats
+    kept: Bools
     neutral: float
+    floor: float
+
+    def between(self, begin: float, end: float) -> tuple[Floats, Floats]:
+        """The kept frames' times and levels."""
+        frames = slice(*self.times.searchsorted([begin, end]))
+        kept = self.kept[frames]
+        return self.times[frames][kept], (self.values[frames][kept] - self.neutral) / self.floor
 
 
 def traces_of(score: Score, begin: float, end: float, mirror: bool) -> Traces:
@@ -47,14 +57,14 @@ def traces_of(score: Score, begin: float, end: float, mirror: bool) -> Traces:
     groups: dict[str, list[Floats]] = defaultdict(list)
     neutral: dict[str, list[float]] = {}
     for name, curve in _known(score).items():
-        first, last = curve.times.searchsorted([begin, end])
-        if last - first < 2:
+        clock, levels = curve.between(begin, end)
+        if len(clock) < 2:
             continue
-        levels = _resampled(curve.times[first:last], curve.levels[first:last], times)
+        levels = _resampled(clock, levels, times)
         if mirror and name in _SIDEWAYS:
             levels *= np.sign(levels.max() + levels.min()) or 1
         groups[spoken(name, mirror)].append(levels)
-        neutral.setdefault(spoken(name, mirror), []).append(curve.neutral)
+        neutral.setdefault(spoken(name, mirror), []).append(curve.neutral / curve.floor)
     unseen = sorted({spoken(name, mirror) for name in score.curves} - set(groups))
     for name in unseen:
         groups[name], neutral[name] = [np.zeros(len(times))], [0.0]
@@ -83,26 +93,25 @@ def _smooth(levels: Floats) -> Floats:
 
 @lru_cache(maxsize=1)
 def _known(score: Score) -> dict[str, _Known]:
-    """Each curve without its unknown frames, and the eyes' without their blinks."""
     blinks = defaultdict(list)
     for tier, label, *span in zip(
         *(score.events[name].to_list() for name in ("tier", "label", "begin", "end")), strict=True
     ):
         if label == "blink":
             blinks[tier].append(span)
-    found = {}
+    found, clocks = {}, {curve.clock: curve for curve in score.curves.values()}
+    times_by_clock = {clock: curve.times for clock, curve in clocks.items()}
     for name, curve in score.curves.items():
         tier, _, measure = (name, "", "") if name in score.tiers else name.rpartition(".")
-        times, values = curve.times, curve.values
+        times, values = times_by_clock[curve.clock], curve.values
         kept = np.isfinite(values)
         for first, last in times.searchsorted(np.reshape(blinks[tier], (-1, 2))):
             kept[first:last] = False
         if not kept.any():
             continue
-        times, values = times[kept], values[kept]
         stated = score.tiers[tier].neutral if tier in score.tiers else None
         levels = stated.levels if stated else {}
-        neutral = levels[measure] if measure in levels else float(np.median(values))
-        floor = _FLOORS.get(curve.unit) or _SIGNAL_FLOOR * float(np.ptp(values)) or 1.0
-        found[name] = _Known(times, (values - neutral) / floor, neutral / floor)
+        neutral = levels[measure] if measure in levels else float(np.median(values[kept]))
+        floor = _FLOORS.get(curve.unit) or _SIGNAL_FLOOR * float(np.ptp(values[kept])) or 1.0
+        found[name] = _Known(times, values, kept, neutral, floor)
     return found
