@@ -86,6 +86,7 @@ def test_numbers_with_empty_cells_as_r_writes_them(load_text):
 
 
 def test_a_damaged_parquet_file_gets_one_message(tmp_path, capfd):
+    """The damage is one at which Polars panics."""
     table = pl.DataFrame({"tier": ["a"] * 9, "begin": range(9), "end": range(1, 10)})
     table.write_parquet(path := tmp_path / "a.parquet")
     sound, causes = path.read_bytes(), set()

@@ -55,7 +55,7 @@ def test_labels_can_be_mapped_or_ignored():
     units = coding(A[:3])
     assert facialscore.agree(words, units).table["f1"][-1] == 0
     assert facialscore.agree(words, units, rename={"smile": "AU6+AU12"}).table["matched"][-1] == 2
-    assert facialscore.agree(words, units, ignore_labels=True).table["matched"].to_list() == [2]
+    assert facialscore.agree(words, units, ignore_labels=True).table["b", "f1"].rows() == [(2, 1)]
 
 
 def test_time_that_one_side_did_not_see_is_left_out():

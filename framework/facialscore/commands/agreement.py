@@ -100,7 +100,7 @@ def agree(
     for pair in pairs:
         (left, right), names, shared = _terms(pair, renaming, ignore_labels, notes)
         clock = Clock(left, right, tolerance, fps, all_coded)
-        pooled = len(left.tiers) + len(right.tiers) > 2
+        pooled = ignore_labels or len(left.tiers) + len(right.tiers) > 2
         codes = [prepared(side, clock, names, pooled) for side in (left, right)]
         if shared is not None:
             if others := {label for each in codes for label in each["label"].unique()} - shared:
