@@ -95,6 +95,12 @@ def test_an_interpolated_end_is_ordered_but_not_measured():
     assert rows(study, query) == [(None, 2)]
 
 
+def test_a_curve_is_not_read_at_a_cut_end():
+    score = face(mouth=[("smile", 0, 1, 2, 3)], curves={"mouth.width": lambda t: t})
+    values = ", ".join(f"{f}(mouth.width during m)" for f in ("first", "change", "last", "max"))
+    assert rows(score, f"find m = mouth.smile select {values}") == [(None, None, 2.96, 2.96)]
+
+
 def test_a_curve_has_no_statistic_across_unknown_frames():
     gap = {"left_eye.aperture": lambda t: t + [float("nan") if 9 < each < 14 else 0 for each in t]}
     score = face(mouth=SMILES, curves=gap)

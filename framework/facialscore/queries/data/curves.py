@@ -45,6 +45,7 @@ STATISTICS: dict[str, Reduction] = {
     "last": lambda values, first, stop: values[stop - 1],
     "change": lambda values, first, stop: values[stop - 1] - values[first],
 }
+READ_AT = {"first": ("begin",), "last": ("end",), "change": ("begin", "end")}  # and so need these
 
 
 def statistic(name: str, curve: str, selection: Selection, rows: Ints) -> Amount:

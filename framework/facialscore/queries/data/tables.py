@@ -1,5 +1,8 @@
 """Picks rows and times out of a study's tables."""
 
+from functools import reduce
+from operator import and_
+
 import numpy as np
 import polars as pl
 
@@ -15,8 +18,8 @@ def rows_with(stack: Stack, tier: str, **values: str) -> Ints:
     first, last = (stack.runs[each].to_numpy() for each in ("first", "last"))
     own = pl.Series(np.repeat((stack.runs["tier"] == tier).to_numpy(), last + 1 - first))
     # A filter copies whole runs of text, which is thrice as fast as gathering each row's.
-    holds = [table[name].filter(own).eq_missing(each).to_numpy() for name, each in values.items()]
-    return stack.rows_where(tier).take(np.flatnonzero(np.all(holds, axis=0)))
+    holds = reduce(and_, (table[name].filter(own) == each for name, each in values.items()))
+    return pl.Series(stack.rows_where(tier)).filter(holds).to_numpy()
 
 
 def seconds(stack: Stack, column: str, rows: Ints) -> Floats:

@@ -11,7 +11,7 @@ from attrs import frozen
 
 from ...arrays import Bools, Ints
 from ..data.amounts import SECOND, Amount, microseconds
-from ..data.curves import statistic
+from ..data.curves import READ_AT, statistic
 from ..language import syntax as s
 from ..language.logic import negate
 from .matches import Matches
@@ -159,6 +159,8 @@ class Evaluator:
             case s.Statistic(name, curve, variable):
                 amount = statistic(name, curve, variable.selection, rows.bound[variable])
                 doubtful = amount.doubtful | rows.stand_ins(variable)
+                for end in READ_AT.get(name, ()):
+                    doubtful |= rows.point(variable, end).doubtful
                 return Amount.anything_where(doubtful, amount.value)
         values = self.stored(node, rows).cast(pl.Float64).to_numpy()
         values = microseconds(values) if node.kind == s.Kind.TIME else values
