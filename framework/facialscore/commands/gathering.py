@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Floats
 from ..errors import FacialScoreError, warn
 from ..files import recording_name
 from ..model.study import Study
@@ -43,24 +44,19 @@ def gather(found: list[Found]) -> Study:
 
 
 def _without_exports(study: Study, origins: list[_Origin]) -> list[int]:
-    """Leave out each import that repeats a score, or an import of the same name."""
-    stack = study.stack("intervals")
-    sizes = np.diff(stack.starts)
-    middles = (stack.table["begin"] + stack.table["end"]).to_numpy() / 2
-    centres = np.bincount(stack.owners(), middles, len(study)) / sizes.clip(1)
+    """Leave out each import that repeats a score, or another format's import of the same name."""
+    contents, centres = _fingerprints(study)
     scores: dict[str, int] = {}
     alike: dict[object, list[int]] = defaultdict(list)
     kept = []
     for number in sorted(range(len(study)), key=lambda n: not origins[n].scored):
         origin, tiers = origins[number], study.headers[number].tiers.keys()
-        twins = alike[sizes[number], frozenset(tiers)]
+        twins = alike[contents[number], frozenset(tiers)]
         if origin.scored:
             beside = recording_name(origin.path, origin.folder) if origin.path else origin.name
             scores |= {origin.name: number, beside: number}
         elif any(
-            abs(centres[each] - centres[number]) < 1e-3
-            and (Path(origins[each].name).name == Path(origin.name).name or origins[each].scored)
-            and origins[each].path != origin.path
+            abs(centres[each] - centres[number]) < 1e-3 and _may_repeat(origin, origins[each])
             for each in twins
         ):
             continue
@@ -74,6 +70,24 @@ def _without_exports(study: Study, origins: list[_Origin]) -> list[int]:
         twins.append(number)
         kept.append(number)
     return sorted(kept)
+
+
+def _fingerprints(study: Study) -> tuple[list[tuple[int, float]], Floats]:
+    """Each recording's number of intervals with a checksum of their labels, and their mean time."""
+    stack = study.stack("intervals")
+    sizes, table = np.diff(stack.starts), stack.table
+    labels, middles = (
+        np.bincount(stack.owners(), values.to_numpy(), len(study))
+        for values in (table["label"].fill_null("").hash() % 2**24, table["begin"] + table["end"])
+    )
+    return list(zip(sizes, labels, strict=True)), middles / 2 / sizes.clip(1)
+
+
+def _may_repeat(imported: _Origin, other: _Origin) -> bool:
+    """Files of one name in two folders are two people's or two coders', however alike they are."""
+    if imported.path and other.path and imported.path.name == other.path.name:
+        return False
+    return other.scored or Path(other.name).name == Path(imported.name).name
 
 
 def _distinct_names(origins: list[_Origin]) -> list[str]:
