@@ -202,10 +202,10 @@ def _with_subjects(table: pl.DataFrame, study: Study, name: str) -> pl.DataFrame
     stated = pl.col("recording").replace_strict(subjects_of(study), return_dtype=pl.String)
     if not table["subject"].count():
         table = table.with_columns(subject=stated)
-        return table.with_columns(subject=pl.when(~pl.col("subject").has_nulls()).then("subject"))
-    if len(nameless := table.filter(pl.col("subject").is_null())):
+    if 0 < len(nameless := table.filter(pl.col("subject").is_null())) < len(table):
         raise FacialScoreError(
-            f"{name} gives no subject for {nameless['recording'][0]!r}. Fill in every row's."
+            f"{name} gives no subject for {nameless['recording'][0]!r}, and others have one. "
+            "Fill in every row's, in a column `subject`."
         )
     return table
 

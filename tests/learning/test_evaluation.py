@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from attrs import evolve
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -70,6 +71,34 @@ def test_imported_tiers_need_no_curves(classifier):
     labels = pl.DataFrame(labels, ["recording", "subject", "label"], orient="row")
     study = facialscore.Study.from_tables(table)
     assert facialscore.evaluate(study, labels, classifier=classifier).accuracy.value == 1
+
+
+def test_a_merged_tier_gives_no_labels_away(clips):
+    study, labels = clips
+    labels = labels.with_columns(pl.col("label").shuffle(0))
+    codes = labels.select("recording", tier=pl.lit("coder"), begin=0.5, end=1.0, label="label")
+    merged = facialscore.merge([study, facialscore.Study.from_tables(codes)])
+    model = facialscore.train(merged, labels)
+    assert not any("coder" in name for name in model.content["features"])
+    assert facialscore.predict(merged, model).equals(facialscore.predict(study, model))
+    asked = facialscore.train(merged, labels, tiers="coder")
+    assert all("coder" in name for name in asked.content["features"])
+
+
+def test_an_imported_tier_that_states_the_labels_is_not_learnt_from():
+    labels = pl.DataFrame({"recording": list("abcd"), "label": ["yes", "no"] * 2})
+    stated = labels.with_columns(pl.col("label").str.to_uppercase(), tier=pl.lit("answer"))
+    other = labels.with_columns(label=pl.lit("raise"), tier=pl.lit("brows"))
+    study = facialscore.Study.from_tables(pl.concat([stated, other]).with_columns(begin=0, end=1))
+    with pytest.warns(FacialScoreWarning, match="'answer' states the labels"):
+        assert facialscore.train(study, labels).content["tiers"] == ["brows"]
+
+
+def test_subjects_that_only_some_scores_state_are_not_ignored(clips):
+    first, *others = clips[0]
+    scores = [evolve(first, metadata={"subject": "p0"}), *others]
+    with pytest.raises(FacialScoreError, match="no subject for 'c1', and others have one"):
+        facialscore.evaluate(scores, clips[1].drop("subject"))
 
 
 def test_too_few_subjects_are_refused_and_none_are_warned_of(clips, install):

@@ -7,7 +7,7 @@ from attrs import evolve
 
 import facialscore
 from benchmarks.motion import BROWS, SMILE, SQUINT, landmarks, pulse, track
-from facialscore.learning import ScoreFeatures
+from facialscore.learning import Sample, ScoreFeatures
 
 
 @cache
@@ -48,6 +48,11 @@ def test_a_still_face_shows_nothing_of_its_length_or_rate():
     table = ScoreFeatures().fit_transform(scores)
     assert table.size
     assert np.nanmax(np.abs(table)) < 0.05
+
+
+def test_a_span_ends_with_its_recording():
+    features = described(gesture(), Sample(gesture(), -5, 1e12))
+    np.testing.assert_array_equal(*np.transpose(list(features.values())))
 
 
 def test_sides_can_be_told_apart():

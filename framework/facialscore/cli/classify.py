@@ -17,6 +17,14 @@ Events = Annotated[
     str | None,
     Option("--events", metavar="TIER.LABEL", help="Label each event of this kind: mouth.smile."),
 ]
+Tiers = Annotated[
+    str | None,
+    Option(
+        "--tiers",
+        metavar="NAME,...",
+        help="Learn from these. Default: the tracked ones, or else all.",
+    ),
+]
 
 
 def evaluate(
@@ -24,6 +32,7 @@ def evaluate(
     labels: Labels,
     classifier: ClassifierName = "dynamics",
     events: Events = None,
+    tiers: Tiers = None,
     hold_out: Annotated[
         Literal["subjects", "recordings", "samples"] | None,
         Option(help="What is kept out of its own training. Default: subjects, where known."),
@@ -38,7 +47,13 @@ def evaluate(
 
     options = parse_settings(settings)
     found = classifying.evaluate(
-        scores, labels, classifier=classifier, events=events, hold_out=hold_out, options=options
+        scores,
+        labels,
+        classifier=classifier,
+        events=events,
+        tiers=tiers,
+        hold_out=hold_out,
+        options=options,
     )
     text = orjson.dumps(found.to_dict()) if format == "json" else str(found).encode()
     sys.stdout.buffer.write(text + b"\n")
@@ -50,6 +65,7 @@ def train(
     output: Annotated[Path, Option("--output", "-o", help="The model's file: NAME.skops.")],
     classifier: ClassifierName = "dynamics",
     events: Events = None,
+    tiers: Tiers = None,
     settings: Settings = None,
 ) -> None:
     """Learn to label recordings or events, and save the model."""
@@ -57,7 +73,7 @@ def train(
 
     options = parse_settings(settings)
     model = classifying.train(
-        scores, labels, output, classifier=classifier, events=events, options=options
+        scores, labels, output, classifier=classifier, events=events, tiers=tiers, options=options
     )
     say(f"Wrote {output}: {len(model.classes)} classes, learnt from {model.content['unit']}.")
 

@@ -28,13 +28,14 @@ def evaluate(
     *,
     classifier: str = "dynamics",
     events: str | None = None,
+    tiers: str | None = None,
     hold_out: HoldOut | None = None,
     options: Mapping[str, object] | None = None,
 ) -> Evaluation:
     """How well a classifier labels subjects that it has not seen.
 
-    `events`, such as "mouth.smile", makes each event of that kind a sample. `hold_out` is
-    "subjects" wherever they are known, and else "recordings".
+    `events`, such as "mouth.smile", makes each event of that kind a sample. `tiers`, with commas,
+    are those to learn from. `hold_out` is "subjects" wherever they are known, else "recordings".
     """
     from ..learning.evaluation import cross_validate
 
@@ -49,7 +50,7 @@ def evaluate(
     hold_out = hold_out or ("subjects" if known.subjects else "recordings")
     if hold_out == "subjects":
         known.need_subjects(2, "Testing on unseen people")
-    return cross_validate(chosen, examples_of(known, events), hold_out)
+    return cross_validate(chosen, examples_of(known, events, tiers), hold_out)
 
 
 def train(
@@ -59,13 +60,14 @@ def train(
     *,
     classifier: str = "dynamics",
     events: str | None = None,
+    tiers: str | None = None,
     options: Mapping[str, object] | None = None,
 ) -> Model:
     """Learn from all the labelled scores, and save the model if `output` is given."""
     chosen, known = Chosen(classifier, options), read_labels(labels, as_study(scores))
     if output:
         check_output(Path(output), known.inputs)
-    model = Model.trained(chosen, examples_of(known, events), known.inputs)
+    model = Model.trained(chosen, examples_of(known, events, tiers), known.inputs)
     if output:
         model.save(output)
     return model

@@ -97,9 +97,8 @@ class Mined:
         return Exhibit(self._source, self.summary, self.occurrences, self._stamp["options"])
 
     def _with_tier(self, score: Score, rows: pl.DataFrame, labels: tuple[str, ...]) -> Score:
-        begin = min((tier.begin for tier in score.tiers.values()), default=0)
         fps = min((tier.fps for tier in score.tiers.values() if tier.fps), default=None)
-        tier = Tier(self.tier, begin, score.duration, fps=fps, labels=labels)
+        tier = Tier(self.tier, score.begin, score.duration, fps=fps, labels=labels)
         miners = score.provenance.get("miners", {}) | {self.tier: self._stamp}
         return evolve(
             score,

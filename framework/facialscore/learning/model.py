@@ -22,6 +22,7 @@ from .chosen import Chosen
 from .contract import Sample
 from .learnt import Learnt
 from .samples import Examples, places
+from .tiers import showing
 
 _FORMAT, _VERSION = "facialscore classifier", (1, 0)
 
@@ -87,7 +88,8 @@ class Model:
 
     def label(self, samples: Sequence[Sample]) -> pl.DataFrame:
         """Each sample's `recording`, `label`, `probability`, `begin`, `end` and `event`."""
-        table = self.chosen.table(samples, self.content["features"].tolist())[1]
+        shown = showing(samples, self.content["tiers"])
+        table = self.chosen.table(shown, self.content["features"].tolist())[1]
         labels, probability = self.chosen.predict(self.learner, table)
         return places(samples).select(
             "recording",

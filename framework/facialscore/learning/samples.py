@@ -15,6 +15,7 @@ from ..model.study import Study
 from ..model.tables import EVENTS, conform
 from .contract import Sample
 from .spans import Spans
+from .tiers import showing, shown_tiers
 
 _SMILE = "mouth.smile"
 _MOST = 0.8  # of the spans hold a smile: then it is the smiles that were labelled
@@ -47,7 +48,7 @@ def events_of(score: Score) -> pl.DataFrame:
 
 
 def whole(score: Score) -> Sample:
-    return Sample(score, min((t.begin for t in score.tiers.values()), default=0.0), score.duration)
+    return Sample(score, score.begin, score.duration)
 
 
 def events_among(score: Score, kinds: Sequence[str]) -> list[tuple[str, Sample]]:
@@ -67,11 +68,12 @@ def check_kind(kind: str, study: Study) -> None:
         raise unknown_name("kind of event", kind, known)
 
 
-def examples_of(labels: Labels, kind: str | None = None) -> Examples:
+def examples_of(labels: Labels, kind: str | None = None, tiers: str | None = None) -> Examples:
     """One example for each row of the labels, or for each event of `kind` that a row covers."""
     scores = {score.recording: score for score in labels.study}
     rows = labels.table["recording", "begin", "end"].rows()
     spans = [span_of(scores[name], begin, end) for name, begin, end in rows]
+    shown = shown_tiers(labels, tiers)
     if kind:
         check_kind(kind, labels.study)
         held, unit, kinds = _held(spans, kind), "events", [kind]
@@ -82,13 +84,17 @@ def examples_of(labels: Labels, kind: str | None = None) -> Examples:
         held = [each or [span] for each, span in zip(held, spans, strict=True)]
         unit, kinds = "events", [_SMILE]
     else:
-        held, unit, kinds = [[span] for span in spans], "spans", _best_matches(spans)
+        held, unit, kinds = (
+            [[span] for span in spans],
+            "spans",
+            _best_matches(showing(spans, shown)),
+        )
     owners = labels.table[np.repeat(np.arange(len(held)), [len(each) for each in held])]
     if lost := sorted(set(labels.classes) - set(owners["label"])):
         raise FacialScoreError(
             f"Nothing labelled {lost[0]!r} holds an event {kind}. Choose another kind of event."
         )
-    samples = [sample for each in held for sample in each]
+    samples = showing([sample for each in held for sample in each], shown)
     return Examples(samples, owners["label"].to_list(), owners["subject"].to_list(), unit, kinds)
 
 

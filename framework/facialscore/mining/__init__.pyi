@@ -6,4 +6,6 @@ from .episodes import find_episodes as find_episodes
 from .findings import Findings as Findings
 from .material import Material as Material
 from .material import Measure as Measure
+from .parts import actions_in as actions_in
+from .parts import named_tiers as named_tiers
 from .warping import warped_distances as warped_distances

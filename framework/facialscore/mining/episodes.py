@@ -80,9 +80,8 @@ def find_episodes(material: Material, clip: float) -> Episodes:
     rows, sampled, sways = [], [], []
     for score, (name, times, curves) in zip(material.study.headers, material.curves(), strict=True):
         mine = own.get((name,), actions.clear()).to_dicts()
-        first = min((tier.begin for tier in score.tiers.values()), default=0.0)
-        if score.duration - first <= clip and score.tiers.keys() & material.parts:
-            spans = np.array([[first, score.duration]])
+        if score.duration - score.begin <= clip and score.tiers.keys() & material.parts:
+            spans = np.array([[score.begin, score.duration]])
             found = [_span(name, mine) if mine else (name, *spans[0], "cut", "cut", "still")]
         else:
             found = sorted(_span(name, group) for group in _groups(mine))

@@ -9,11 +9,11 @@ import polars as pl
 
 from ..analysis.vocabulary import ACTIONS, CORNERS, OTHER_PART, PARTS, kind_of, signal_action
 from ..arrays import Floats
-from ..errors import FacialScoreError, unknown_name
+from ..errors import FacialScoreError
 from ..model.score import Score
 from ..model.study import Study
+from .parts import actions_in, named_tiers, usual_tiers
 
-_COLUMNS = ("recording", "tier", "begin", "end", "label", "begin_status", "end_status")
 _WITHOUT_EVENTS = {"head": 0.1, "mouth": 0.022, "brow": 0.022}  # least excursions of such curves
 _LABELS = 40  # the most labels that become curves
 _RATE = 30  # samples a second of those curves
@@ -45,28 +45,15 @@ class Material:
 
     def __init__(self, study: Study, parts: str | None = None) -> None:
         self.study = study
-        tiers = [(header, tier) for header in study.headers for tier in header.tiers.values()]
-        known = dict.fromkeys(tier.name for _, tier in tiers)
-        own = [tier for h, tier in tiers if tier.name not in h.provenance.get("miners", {})]
-        default = [tier.name for tier in own if tier.tracked] or [tier.name for tier in own]
-        names = [name.strip() for name in parts.split(",")] if parts else default
-        self.parts = list(dict.fromkeys(names))
+        self.parts = named_tiers(study, parts) if parts else usual_tiers(study)
         if not self.parts:
             raise FacialScoreError("The scores have no tiers to mine. Check the input.")
-        for name in self.parts:
-            if name not in known:
-                raise unknown_name("tier", name, known)
 
     @cached_property
     def actions(self) -> pl.DataFrame:
-        """The parts' events; where a tier has none, its intervals that are not at rest."""
-        chosen = pl.col("tier").is_in(self.parts)
-        events = self.study.events.filter(chosen).select(_COLUMNS)
-        active = pl.col("phase").is_in(["rest", "unknown"]).not_().fill_null(True)
-        others = self.study.intervals.filter(chosen, active).select(_COLUMNS)
-        others = others.join(events, on=["recording", "tier"], how="anti", maintain_order="left")
-        both = pl.concat([events, others]).with_columns(label=pl.coalesce("label", "tier"))
-        return both.sort("begin", maintain_order=True)
+        """In order of time. One without a label takes its tier's name."""
+        rows = actions_in(self.study, self.parts).with_columns(label=pl.coalesce("label", "tier"))
+        return rows.sort("begin", maintain_order=True)
 
     @cached_property
     def is_blink(self) -> pl.Expr:
@@ -110,10 +97,8 @@ class Material:
             clocks = (score.curves[m.name].times for m in self.measures if m.name in score.curves)
             times = next(clocks, np.empty(0))
             if len(times) < 2 or len({tier.fps for tier in score.tiers.values()}) > 1:
-                first = min((tier.begin for tier in score.tiers.values()), default=0)
-                times = np.linspace(
-                    first, score.duration, int((score.duration - first) * _RATE) + 2
-                )
+                count = int((score.duration - score.begin) * _RATE) + 2
+                times = np.linspace(score.begin, score.duration, count)
             rows = np.zeros((len(self.measures), len(times)))
             for row, each in zip(rows, self.measures, strict=True):
                 spans = marks.get((score.recording, each.tier, each.label or "blink"))

@@ -23,7 +23,8 @@ def dynamics(options: Options) -> Method:
 
 
 def _dynamics(sample: Sample, mirror: bool) -> Features:
-    score, begin, end = sample.score, sample.begin - _MARGIN, sample.end + _MARGIN
+    score = sample.score
+    begin, end = max(sample.begin, score.begin) - _MARGIN, min(sample.end, score.duration) + _MARGIN
     traces = traces_of(score, begin, end, mirror)
     events = within(score, "events", sample.begin, sample.end)
     return (

@@ -24,7 +24,7 @@ class Clock:
     def __init__(self, study: Study, movements: pl.DataFrame, reach: float) -> None:
         self._numbers = {name: number for number, name in enumerate(study.recordings)}
         tiers = [header.tiers.values() for header in study.headers]
-        firsts = np.array([min((each.begin for each in own), default=0) for own in tiers])
+        firsts = np.array([header.begin for header in study.headers])
         spans = np.array([header.duration for header in study.headers]) - firsts
         self._offsets = np.cumsum(spans + 1) - spans - firsts
         self._margins = 2 * reach * np.arange(len(study))

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from facialscore import Study, quote, unknown_name
+from facialscore import Study, quote
+from facialscore.mining import actions_in, named_tiers
 
 _SIDE = re.compile(r"(?i)(?<![a-z])(left|right)(?![a-z])")
 _SHARED = 0.8  # of a tier's spans, beyond which it only annotates another's
@@ -31,18 +32,9 @@ def movements(study: Study, tiers: str | None) -> pl.DataFrame:
 
     The label is "" on a tier that has no labels at all.
     """
-    columns = ["recording", "tier", "label", "begin", "end", "begin_status", "end_status"]
-    plain = study.intervals.filter(~pl.col("phase").is_in(["rest", "unknown"]).fill_null(False))
-    plain = plain.join(study.events, ["recording", "tier"], "anti")
-    rows = pl.concat([study.events.select(columns), plain.select(columns)])
+    rows = actions_in(study, named_tiers(study, tiers) if tiers else None)
     label = pl.col("label").fill_null("")
     rows = rows.filter((label != "") | (label == "").all().over("tier"))
-    if tiers:
-        known = {name for header in study.headers for name in header.tiers}
-        chosen = [tiers] if tiers in known else [each.strip() for each in tiers.split(",")]
-        if strange := [each for each in chosen if each not in known]:
-            raise unknown_name("tier", strange[0], known)
-        rows = rows.filter(pl.col("tier").is_in(chosen))
     return _with_acts(rows.with_columns(label))
 
 
