@@ -55,6 +55,7 @@ from .queries import quote as quote
 from .spreadsheet import unguard as unguard
 from .spreadsheet import write_csv as write_csv
 from .terminal import progress as progress
+from .threads import cores as cores
 from .tracking.frame import Frame as Frame
 from .tracking.job import TrackingJob as TrackingJob
 from .tracking.layout import Layout as Layout

@@ -204,6 +204,17 @@ def test_points_that_jump_about_are_unknown():
     assert score.intervals.filter(phase="unknown")["tier"].to_list() == ["mouth"]
 
 
+@pytest.mark.parametrize(("yaw", "lost"), [(0, False), (30, True)])
+def test_a_mouth_that_snaps_in_a_violent_shake_is_unknown(yaw, lost):
+    slip = SMILE + 0.6 * OPEN, np.interp(T, [3, 3.24, 3.26], [0, 1.3, 0])
+    shake = yaw * np.sin(4 * np.pi * T) * pulse(T, 2, 4.5)
+    score = facialscore.score(track(T, landmarks(T, slip, (SMILE, pulse(T, 5, 7)), yaw=shake)))
+    assert score.intervals.filter(phase="unknown")["tier"].to_list() == ["mouth"] * lost
+    events = score.events.filter(tier="mouth")
+    assert (events["begin"] < 4).any() != lost
+    assert events["label"][-1] == "smile"
+
+
 def test_variable_frame_rate_keeps_true_times(scored):
     times = np.cumsum(np.random.default_rng(0).uniform(0.014, 0.05, 240))
     assert only(scored(times, (SMILE, pulse(times, 2, 5))))["begin"] == approx(2.076, abs=0.012)

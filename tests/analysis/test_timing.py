@@ -9,6 +9,7 @@ import facialscore
 from benchmarks.accuracy import timing
 from benchmarks.motion import CURVES, SMILE, SQUINT, landmarks, pulse, track
 from benchmarks.simulate import simulate
+from facialscore import threads
 from facialscore.analysis.sigmoid import profile
 from facialscore.model.checks import check_scores
 
@@ -20,6 +21,7 @@ from facialscore.model.checks import check_scores
         {"fps": 60},
         {"fps": 30, "profile": CURVES["skewed early"]},
         {"fps": 30, "profile": CURVES["accelerating"]},
+        {"fps": 30, "profile": CURVES["logistic"]},
         {"fps": 30, "jitter": 0.003, "head_degrees": 10},
     ],
 )
@@ -42,6 +44,15 @@ def test_parts_with_tempos_of_their_own_keep_them():
     found = score.events.filter(tier="left_eye")
     slope = np.polyfit(0.622 * rises, found["onset_end"] - found["begin"], 1)[0]
     assert slope == pytest.approx(1, abs=0.15)
+
+
+def test_threads_change_nothing(monkeypatch):
+    long = track(*simulate(150, 30, seed=2)[:2])
+    alone = facialscore.score(long)
+    monkeypatch.setattr(threads, "_LONG", 0)
+    shared = facialscore.score(long)
+    assert shared.intervals.equals(alone.intervals)
+    assert shared.curves == alone.curves
 
 
 def test_the_fitted_curves_derivatives_are_its_differences():

@@ -136,7 +136,7 @@ def test_cores_do_not_change_the_result_and_stretches_hardly_do(clips, smile, mo
     monkeypatch.setattr(tracker, "_MOST_FRAMES", 8)
     results = []
     for cores in (1, 8):
-        monkeypatch.setattr(os, "cpu_count", lambda cores=cores: cores)
+        monkeypatch.setattr(os, "sched_getaffinity", lambda _, n=cores: range(n), raising=False)
         results.append(facialscore.track(clips / "smile.mp4").points[:])
     assert (results[0] == results[1]).all()
     assert distance(results[0], smile.points[:]).max() < 0.3

@@ -8,5 +8,4 @@
     events to the score    tables
 
 `vocabulary` says what is measured and what it is called, and `timeline` where frames are missing.
-`threads` shares out the work on a long recording.
 """

@@ -11,6 +11,7 @@ _SIGNAL = 7.5  # a direction moves if it changes this many times more than white
 _SLOWEST_RATE = 0.05  # seconds a frame: with fewer frames, speech cannot be told from jitter
 _UNSTEADY = 0.012  # face units, at 25 frames a second or more
 _FAR_ABOVE_USUAL = 2.5
+_WHIPPING, _RECOVERY = 150, 0.1  # degrees a second, and seconds
 _LULL = 0.4  # seconds: a shorter calm between unsteady frames is no recovery
 
 
@@ -81,15 +82,25 @@ def _covariance(changes: Floats) -> Floats:
     return products + (0.01 * np.median(products.diagonal()) + 1e-8) * np.eye(len(products))
 
 
-def unsteady(coordinates: Floats, directions: Floats, timeline: Timeline) -> Bools:
+def whipping(rotation: Floats, timeline: Timeline) -> Bools:
+    """Frames in and around which the head, (3, frames) in degrees, turns too fast for trackers."""
+    speed = np.linalg.norm(np.diff(rotation), axis=0) / timeline.step
+    (first, stop), reach = runs(speed > _WHIPPING), timeline.frames(_RECOVERY)
+    size = len(timeline.times)
+    return covered((first + 1 - reach).clip(0), (stop + 1 + reach).clip(0, size), size)
+
+
+def unsteady(coordinates: Floats, directions: Floats, slipping: Bools, timeline: Timeline) -> Bools:
     """Frames in which the points jump about in ways that the part does not move, as when a hand
-    covers it and the tracker guesses. `directions` are the part's main ones, as columns."""
+    covers it and the tracker guesses. `directions` are the part's main ones, as columns. Where the
+    tracker may be `slipping`, jumps along those count too."""
     if coordinates.shape[1] < 3:
         return np.zeros(coordinates.shape[1], bool)
     jumps = coordinates[:, 2:] + coordinates[:, :-2]
     jumps -= coordinates[:, 1:-1]
     jumps -= coordinates[:, 1:-1]
-    strange = np.einsum("ct,ct->t", jumps, jumps) - np.square(directions.T @ jumps).sum(0)
+    usual = np.square(directions.T @ jumps).sum(0) * ~slipping[1:-1]
+    strange = np.einsum("ct,ct->t", jumps, jumps) - usual
     reach = timeline.frames(0.15)
     size = np.pad(np.sqrt(strange.clip(0) / len(jumps)), reach + 1)
     size = np.convolve(size, np.full(2 * reach + 1, 1 / (2 * reach + 1)), "valid")

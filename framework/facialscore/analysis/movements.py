@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..threads import side_by_side
 from .channel import Channel
 from .crossings import Fitted
 from .sigmoid import Shapes
 from .tempo import shared_tempo
-from .threads import side_by_side
 from .timeline import Timeline, statuses
 from .windows import Pool
 

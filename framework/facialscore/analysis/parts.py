@@ -7,15 +7,15 @@ from attrs import evolve, frozen
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import FacialScoreError, unknown_name
+from ..threads import side_by_side
 from ..tracking.track import Frames, Track
 from .blink_drag import possible_drag, without_drag
 from .channel import Channel
-from .jitter import steadiest, unsteady
+from .jitter import steadiest, unsteady, whipping
 from .measures import measures_of, points_of, typical, weights
 from .part import Part
 from .pose import Face, remove_pose
 from .pose_effects import remove_pose_effect
-from .threads import side_by_side
 from .timeline import Timeline, restore_missing
 from .vocabulary import ACTIONS, CORNERS, OTHER_PART, WHOLE, kind_of, signal_action
 
@@ -53,7 +53,7 @@ def divide(track: Track, names: Sequence[str], mirrored: bool) -> tuple[list[Par
         features: dict[str, Frames] = {k: _Spaced(f, rows) for k, f in track.features.items()}
         head = _head(face, Timeline(times, face.found, step))
         rotation = np.stack([channel.smooth for channel in head.channels[:3]])
-        drag = possible_drag(face, head.timeline)
+        drag, whipped = possible_drag(face, head.timeline), whipping(rotation, head.timeline)
         extra = [name for name in (*CORNERS, WHOLE) if points_of(name, face.layout)]
         offered = dict.fromkeys([*face.layout.parts, *extra])
         for name in names:
@@ -62,7 +62,7 @@ def divide(track: Track, names: Sequence[str], mirrored: bool) -> tuple[list[Par
 
         def part(name: str) -> Part:
             timeline = Timeline(times, _measurable(name, face, rotation), step)
-            return evolve(_steady_part(name, face, timeline, drag), features=features)
+            return evolve(_steady_part(name, face, timeline, drag, whipped), features=features)
 
         wanted = [name for name in offered if name in face.layout.parts or name in names]
         parts = [*side_by_side(part, wanted, len(times)), head]
@@ -92,11 +92,12 @@ def _involved(name: str, face: Face) -> list[int]:
     return list(dict.fromkeys([*points_of(name, face.layout), *measured]))
 
 
-def _steady_part(name: str, face: Face, timeline: Timeline, drag: Floats) -> Part:
+def _steady_part(name: str, face: Face, timeline: Timeline, drag: Floats, whipped: Bools) -> Part:
     """The part, unknown wherever its tracking is unsteady."""
     part = _face_part(name, face, timeline, drag)
     if timeline.known.any():
-        guessed = unsteady(part.vectors.T, part.components[1], timeline) & timeline.known
+        slipping = whipped & (kind_of(name) in ("mouth", "corner"))  # the lips are lost first
+        guessed = unsteady(part.vectors.T, part.components[1], slipping, timeline) & timeline.known
         if guessed.any():
             steady = Timeline(timeline.times, timeline.known & ~guessed, timeline.step)
             return _face_part(name, face, steady, drag)

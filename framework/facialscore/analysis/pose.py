@@ -9,10 +9,10 @@ from attrs import frozen
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import FacialScoreError
+from ..threads import side_by_side
 from ..tracking.layout import Layout
 from ..tracking.track import Frames, Track
 from .template import complete, mirror, used_points
-from .threads import side_by_side
 
 _CHUNK = 2048  # frames: small enough to stay in the processor's cache
 _TURNED = 15  # degrees of yaw from which the eyes, rather than the camera, give the width

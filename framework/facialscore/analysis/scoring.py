@@ -15,6 +15,7 @@ from ..errors import FacialScoreError, unknown_name
 from ..model.curves import Curve, Packed, clock
 from ..model.score import Score
 from ..model.tiers import Modes, Neutral, Tier
+from ..threads import side_by_side
 from ..tracking.track import Track
 from .channel import Channel
 from .labels import find_events
@@ -25,7 +26,6 @@ from .part import Part, cut_at
 from .parts import divide
 from .segmentation import Segmentation
 from .tables import event_table, interval_table, mode_table, with_modes
-from .threads import side_by_side
 from .vocabulary import FACE_UNIT, HEAD_UNITS, labels_of
 
 

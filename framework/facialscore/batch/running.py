@@ -12,8 +12,9 @@ from attrs import define, evolve, field
 
 from ..errors import FacialScoreError, some, warn
 from ..terminal import progress
+from ..threads import cores
 from .tasks import Outcome, Plan, Task
-from .workers import SCHEDULER_LOST, Crew, cores, local_crew
+from .workers import SCHEDULER_LOST, Crew, local_crew
 
 _OVERHEAD = 200_000  # bytes that take as long as a recording's fixed costs
 

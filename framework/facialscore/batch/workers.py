@@ -15,6 +15,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ..threads import cores
 from .tasks import Outcome, Task
 
 _Process = subprocess.Popen[bytes]
@@ -27,11 +28,6 @@ class Crew(NamedTuple):
 
     submit: Callable[[Task], Future[Outcome]]
     capacity: int
-
-
-def cores() -> int:
-    """Those that this process may use, as under a SLURM allocation."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 class Workers:

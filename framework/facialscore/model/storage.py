@@ -25,18 +25,20 @@ from .tiers import Modes, Neutral, Tier
 
 FORMAT = "facialscore"
 VERSION = (1, 0)
+_NESTED = Modes, Neutral, Packed
 _BATCH = 50_000  # rows held as Python objects at once
 
 
 def write_scores(files: Sequence[tuple[Score, Path]]) -> None:
     """Scores are checked together, which is far quicker, and before any is written."""
+    study = Study(score for score, _ in files)
     try:
-        check_scores(Study(score for score, _ in files))
+        check_scores(study)
     except FaultError as fault:
         raise _unfit(files[fault.score][0], fault) from None
+    samples = {name: _extremes(study.stack(name).table, SCHEMAS[name]) for name in SCHEMAS}
     for score, path in files:
         document = _document(score)
-        samples = {name: _extremes(getattr(score, name), SCHEMAS[name]) for name in SCHEMAS}
         try:
             if not _validator().is_valid(orjson.loads(_text(_hollow(document) | samples))):
                 _check_schema(orjson.loads(_text(document)))
@@ -172,7 +174,9 @@ def _document(score: Score) -> dict[str, Any]:
 
 def _fields(model: Any) -> dict[str, Any]:
     values = attrs.asdict(model, recurse=False)
-    return {key: _fields(each) if attrs.has(type(each)) else each for key, each in values.items()}
+    return values | {
+        key: _fields(each) for key, each in values.items() if isinstance(each, _NESTED)
+    }
 
 
 def _columns(table: pl.DataFrame) -> dict[str, list[Any]]:

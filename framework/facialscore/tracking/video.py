@@ -1,6 +1,5 @@
 """A video file as a stream of upright, timed frames."""
 
-import os
 import threading
 from collections.abc import Generator, Iterator
 from contextlib import closing
@@ -16,6 +15,7 @@ from av.video.stream import VideoStream
 from ..arrays import Floats
 from ..errors import FacialScoreError, warn
 from ..files import StrPath, check_input
+from ..threads import cores
 from .clock import timed
 from .container import AGAIN, cut_short, inspect, open_video, slack
 from .frame import Frame
@@ -84,8 +84,7 @@ class Video:
         """Sharing a decoder between threads costs a third more work: do it only if it is slow."""
         light = self.width * self.height <= 1280 * 720
         light &= self.path.stat().st_size / self.frame_count < 16_000
-        cores = os.cpu_count() or 1
-        return 1 if light and cores <= 2 else min(cores + 1, 4)
+        return 1 if light and cores() <= 2 else min(cores() + 1, 4)
 
 
 def _decode(container: InputContainer, stream: VideoStream) -> Iterator[av.VideoFrame | None]:

@@ -60,8 +60,8 @@ class _Typed:
     def sample(self) -> list[list[str]]:
         import polars as pl
 
-        with self._readable():
-            head = _Typed(self.path, self.rows.head(20).collect().lazy, self.names)
+        with self._reading() as collected:
+            head = _Typed(self.path, collected(self.rows.head(20)).lazy, self.names)
             texts = head._selected(dict.fromkeys(range(len(self.names)), pl.String)).collect()
         return [[cell or "" for cell in row] for row in texts.rows()]
 
@@ -69,16 +69,16 @@ class _Typed:
         import polars as pl
 
         size = 1 + 8_000_000 // len(types)
-        with self._readable():
-            for start in range(0, 1 + self.rows.select(pl.len()).collect().item(), size):
-                yield self._selected(types).slice(start, size).collect(engine="in-memory")
+        with self._reading() as collected:
+            for start in range(0, 1 + collected(self.rows.select(pl.len())).item(), size):
+                yield collected(self._selected(types).slice(start, size))
 
     @contextmanager
-    def _readable(self) -> Iterator[None]:
-        from ..parquet import PARQUET_DAMAGE
+    def _reading(self) -> Iterator[Callable[["pl.LazyFrame"], "pl.DataFrame"]]:
+        from ..parquet import PARQUET_DAMAGE, collected
 
         try:
-            yield
+            yield collected
         except PARQUET_DAMAGE as error:
             cause = str(error).partition("\n")[0]
             raise FacialScoreError(

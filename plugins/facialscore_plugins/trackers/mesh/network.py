@@ -1,10 +1,6 @@
 """A network on LiteRT that any thread may call."""
 
-import os
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,14 +9,14 @@ from numpy.typing import NDArray
 
 from facialscore import Floats
 
-_starting = threading.Lock()
+from ...silence import silence
 
 
 class Network(threading.local):
     """Each thread gets an interpreter of its own, which uses one core."""
 
     def __init__(self, model: bytes) -> None:
-        with _starting, _silence():
+        with silence():  # LiteRT greets, and has no setting against it
             self._interpreter = Interpreter(model_content=model, num_threads=1)
             self._interpreter.allocate_tensors()
         tensor = self._interpreter.tensor
@@ -36,15 +32,3 @@ class Network(threading.local):
             np.multiply(values, np.float32(scale), out=tensor()[0])
         self._interpreter.invoke()
         return [tensor()[0] for tensor in self._outputs]
-
-
-@contextmanager
-def _silence() -> Iterator[None]:
-    """LiteRT greets on the process's standard error, and has no setting against it."""
-    with ExitStack() as stack:
-        with suppress(OSError):  # a program may have no standard error
-            saved = os.dup(2)
-            stack.callback(os.close, saved)
-            stack.callback(os.dup2, saved, 2)
-            os.dup2(stack.enter_context(Path(os.devnull).open("wb")).fileno(), 2)
-        yield

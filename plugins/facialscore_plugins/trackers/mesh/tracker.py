@@ -5,14 +5,13 @@ stretch starts from a guess, and is done again if the stretch before it turns ou
 Stretches and guesses depend on the video alone, so any number of cores gives the same result.
 """
 
-import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from typing import NamedTuple
 
-from facialscore import FacialScoreError, Floats, Layout, Track, TrackingJob, warn
+from facialscore import FacialScoreError, Floats, Layout, Track, TrackingJob, cores, warn
 
 from . import MeshOptions
 from .attention import POINTS
@@ -77,7 +76,7 @@ class Relay:
 
     def track(self, pictures: Iterable[Picture]) -> Iterator[tuple[float, Floats | None]]:
         running: deque[tuple[_Stretch, Future[_Result]]] = deque()
-        with ThreadPoolExecutor(min(_AT_ONCE, os.cpu_count() or 1), "mesh") as pool:
+        with ThreadPoolExecutor(min(_AT_ONCE, cores()), "mesh") as pool:
             for stretch in _stretches(pictures):
                 running.append((stretch, pool.submit(self._attempt, stretch, self._people)))
                 huge = stretch.pictures[0].nbytes > _HUGE_FRAME
