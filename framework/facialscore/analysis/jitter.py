@@ -106,6 +106,10 @@ def unsteady(coordinates: Floats, directions: Floats, slipping: Bools, timeline:
     size = np.convolve(size, np.full(2 * reach + 1, 1 / (2 * reach + 1)), "valid")
     limit = _UNSTEADY * max(1, 25 * timeline.step) ** 2
     steady = size <= max(limit, _FAR_ABOVE_USUAL * np.median(size[timeline.known]))
+    first, stop = runs(slipping)  # a slip creeps in unseen, and shows only as it snaps back
+    jumped = np.append(0, np.cumsum(~steady))
+    slipped = jumped[stop] > jumped[first]
+    steady &= ~covered(first[slipped], stop[slipped], len(steady))
     first, stop = runs(steady)
     lull = (stop - first < timeline.frames(_LULL)) & (first > 0) & (stop < len(steady))
     return ~steady | covered(first[lull], stop[lull], len(steady))
