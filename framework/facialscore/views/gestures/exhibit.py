@@ -94,13 +94,11 @@ class Exhibit:
         groups = [groups[each] for each in np.sort(ranks.argsort(kind="stable")[:most])]
         samples = [each.gather_every(len(each) // _COMPARED + 1) for each in groups]
         curves = self._curves(pl.concat([table.clear(), *samples]))
-        kinds, first = [], 0
+        kinds, first, measures = [], 0, self.material.measures
         for group, rows in zip(groups, samples, strict=True):
             label, part, note = rows.select("label", "part", "note").row(0)
-            measures = self.material.measures
-            own = [n for n, each in enumerate(measures) if each.tier == part] or range(
-                len(measures)
-            )
+            own = [n for n, each in enumerate(measures) if each.tier == part]
+            own = own or list(range(len(measures)))
             mine = curves[first : (first := first + len(rows))][..., own]
             order = abs(mine - np.median(mine, axis=0)).sum((1, 2)).argsort(kind="stable")
             shown = [measures[n] for n in own]

@@ -60,30 +60,19 @@ class Source(NamedTuple):
             yield from Video(self.video).frames()
 
     def _view(self, number: int, frame: Frame | None, part: str, size: int, marked: bool) -> Image:
-        """The view follows the face's mean place over a second, so that a nod shows."""
         track, layout = self.track, self.track.layout
         assert track.points is not None and layout is not None
-        reach = 0 if part in layout.parts else round(track.fps / 2)
-        near = slice(max(number - reach, 0), number + reach + 1)
-        used = sorted(layout.shape) or slice(None)
-        seen = np.ma.masked_invalid(track.points[near][track.valid[near]][..., :2])
-        points = track.points[number : number + 1][0, :, :2] * (
-            1 if track.valid[number] else np.nan
-        )
-        if not seen[:, used].count():
-            if frame is None:
-                return blank(size)
+        if place := self._place(number, part):
+            centre, face = place
+        elif frame is not None:
             centre, face = np.array(frame.size) / 2, max(frame.size) / 1.5
         else:
-            usual = seen.mean(0)
-            face, own = (
-                np.ptp(usual[used].filled(usual[used].mean(0)), axis=0).max(),
-                usual[layout.parts.get(part, used)],
-            )
-            centre = ((own.min(0) + own.max(0)) / 2).filled(0)
+            return blank(size)
         side = max(face, 1e-9) * (0.6 if part in layout.parts else 1.5)
         scale, corner = size / side, centre - side / 2
-        points = (points - corner) * scale
+        points = (track.points[number : number + 1][0, :, :2] - corner) * scale
+        if not track.valid[number]:
+            points[:] = np.nan
         if frame is None:
             return portrait(points, layout, size, 0.6 * face * scale)
         image = frame.crop(np.column_stack([np.eye(2) / scale, corner]), (size, size))
@@ -92,6 +81,23 @@ class Source(NamedTuple):
         if marked:
             draw_face(image, points, layout)
         return image
+
+    def _place(self, number: int, part: str) -> tuple[Floats, float] | None:
+        """The part's centre and the face's size, if it is seen.
+
+        For the whole face they are means over a second, so that a nod shows.
+        """
+        track, layout = self.track, self.track.layout
+        assert track.points is not None and layout is not None
+        reach = 0 if part in layout.parts else round(track.fps / 2)
+        near = slice(max(number - reach, 0), number + reach + 1)
+        used = sorted(layout.shape) or slice(None)
+        seen = np.ma.masked_invalid(track.points[near][track.valid[near]][..., :2])
+        if not seen[:, used].count():
+            return None
+        usual = seen.mean(0)
+        whole, own = usual[used], usual[layout.parts.get(part, used)]
+        return ((own.min(0) + own.max(0)) / 2).filled(0), (whole.max(0) - whole.min(0)).max()
 
 
 def blank(size: int) -> Image:

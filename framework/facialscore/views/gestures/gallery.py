@@ -8,9 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from ..face import Image
 from ..lettering import families, fitted, one_line
 from ..style import LARGE, MUTED, NORMAL, PALETTE, RULE, SMALL
-from .exhibit import STEPS, Exhibit, Kind
+from .exhibit import STEPS, Exhibit, Kind, Moment
 from .faces import stills
 
 _MOST = 48  # rows
@@ -18,6 +19,7 @@ _SHARES = (0.05, 0.35, 0.65, 0.95)  # of the prototype's length
 _OTHERS, _LINES = 4, 30
 _PIXELS = 160
 _TILE, _ROW, _TOP, _WORDS, _PLOT, _KEY = 40, 54, 36, 130, 110, 80  # points
+_LEFTS = [_WORDS + (_TILE + 2) * n + 8 * (n >= len(_SHARES)) for n in range(len(_SHARES) + _OTHERS)]
 
 
 def label(
@@ -43,46 +45,42 @@ def figure(exhibit: Exhibit, table: pl.DataFrame, what: str) -> Figure:
         for kind in kinds
     ]
     images = stills(exhibit.study, (each for row in moments for each in row), _PIXELS)
-    lefts = [
-        _WORDS + (_TILE + 2) * n + 8 * (n >= len(_SHARES)) for n in range(len(_SHARES) + _OTHERS)
-    ]
-    plot = lefts[-1] + _TILE + 10 if images else _WORDS
+    plot = _LEFTS[-1] + _TILE + 10 if images else _WORDS
     page, axes = sheet(plot + _PLOT + _KEY, _TOP + _ROW * len(kinds))
     total = table.select("part", "label").n_unique()
     title = f"{len(kinds)} of {total} {what}" if len(kinds) < total else f"{total} {what}"
     label(axes, 6, 6, title, 200, LARGE, weight="bold")
-    headings = {
-        lefts[0]: "Prototype, from begin to end",
-        lefts[4]: "Other occurrences, at their peak",
-    }
-    for left, heading in (
-        (headings if images else {}) | {plot: "Curves, in least excursions from neutral"}
-    ).items():
+    headings = {plot: "Curves, in least excursions from neutral"}
+    if images:
+        headings[_LEFTS[0]] = "Prototype, from begin to end"
+        headings[_LEFTS[len(_SHARES)]] = "Other occurrences, at their peak"
+    for left, heading in headings.items():
         label(axes, left, _TOP - 12, heading, 200, SMALL, color=MUTED)
     for number, (kind, row) in enumerate(zip(kinds, moments, strict=True)):
         top = _TOP + _ROW * number
-        name = f"{kind.part} {kind.label}" if what == "clusters" else kind.label
-        label(axes, 6, top, name, _WORDS - 20, NORMAL, weight="bold")
-        count = f"{kind.total} occurrence{'s' * (kind.total != 1)}"
-        for line, text in enumerate([count, *textwrap.wrap(one_line(kind.note), 40, max_lines=4)]):
-            label(axes, 6, top + 10 + 7.5 * line, text, _WORDS - 10, SMALL, color=MUTED)
-        for place, (left, moment) in enumerate(zip(lefts, row, strict=False)):
-            if moment in images:
-                extent = left, left + _TILE, top + _TILE, top
-                axes.imshow(images[moment], extent=extent, aspect="auto", interpolation="none")
-                if place == 0 or place >= len(_SHARES):
-                    caption = f"{moment.recording} {moment.time:.1f}s"
-                    label(
-                        axes,
-                        left,
-                        top + _TILE + 2,
-                        caption,
-                        _TILE * (1 if place else 4),
-                        4.5,
-                        color=MUTED,
-                    )
+        _words(axes, kind, f"{kind.part} {kind.label}" if what == "clusters" else kind.label, top)
+        _tiles(axes, row, images, top)
         _curves(axes, kind, plot, top)
     return page
+
+
+def _words(axes: Axes, kind: Kind, name: str, top: float) -> None:
+    label(axes, 6, top, name, _WORDS - 20, NORMAL, weight="bold")
+    count = f"{kind.total} occurrence{'s' * (kind.total != 1)}"
+    for line, text in enumerate([count, *textwrap.wrap(one_line(kind.note), 40, max_lines=4)]):
+        label(axes, 6, top + 10 + 7.5 * line, text, _WORDS - 10, SMALL, color=MUTED)
+
+
+def _tiles(axes: Axes, moments: list[Moment], images: dict[Moment, Image], top: float) -> None:
+    """The prototype's stills share one caption."""
+    rooms = [_TILE * len(_SHARES)] + [0] * (len(_SHARES) - 1) + [_TILE] * _OTHERS
+    for moment, left, room in zip(moments, _LEFTS, rooms, strict=False):
+        if moment in images:
+            extent = left, left + _TILE, top + _TILE, top
+            axes.imshow(images[moment], extent=extent, aspect="auto", interpolation="none")
+            if room:
+                caption = f"{moment.recording} {moment.time:.1f}s"
+                label(axes, left, top + _TILE + 2, caption, room, 4.5, color=MUTED)
 
 
 def _others(kind: Kind) -> list[int]:
