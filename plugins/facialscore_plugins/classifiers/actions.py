@@ -26,8 +26,8 @@ def within(score: Score, what: str, begin: float, end: float) -> list[Row]:
 
 @lru_cache(maxsize=1)
 def _tables(score: Score) -> dict[str, tuple[list[Row], Spans]]:
-    found = {}
-    for what, table in {"events": events_of(score), "mode_runs": score.mode_runs}.items():
+    found, runs = {}, score.mode_runs["tier", "begin", "end"]
+    for what, table in {"events": events_of(score), "mode_runs": runs}.items():
         rows = sorted(table.to_dicts(), key=lambda row: row["begin"])
         found[what] = rows, Spans(*(np.array([r[end] for r in rows]) for end in ("begin", "end")))
     return found
@@ -103,8 +103,7 @@ def _deed(run: Row, begin: float, names: list[str], levels: Floats) -> str | Non
     levels = levels[:, first : last + 1]
     if not levels.size:
         return None
-    changes = levels[:, -1] - levels[:, 0]
-    furthest = np.abs(changes).argmax()
-    if abs(changes[furthest]) < _MOVED:
+    changes = (levels[:, -1] - levels[:, 0]).tolist()
+    if abs(furthest := max(changes, key=abs)) < _MOVED:
         return None
-    return f"{names[furthest]} {'rises' if changes[furthest] > 0 else 'falls'}"
+    return f"{names[changes.index(furthest)]} {'rises' if furthest > 0 else 'falls'}"

@@ -69,12 +69,14 @@ def traces_of(score: Score, begin: float, end: float, mirror: bool) -> Traces:
     for name in unseen:
         groups[name], neutral[name] = [np.zeros(len(times))], [0.0]
     means = np.reshape([sum(each) / len(each) for each in groups.values()], (-1, len(times)))
+    sided = {name: each for name, each in groups.items() if len(each) == 2}
+    sides = _smooth(np.reshape(list(sided.values()), (-1, 2, len(times))))
     return Traces(
         list(groups),
         begin,
         _smooth(means),
         np.array([sum(each) / len(each) for each in neutral.values()]),
-        {name: _smooth(np.array(each)) for name, each in groups.items() if len(each) == 2},
+        dict(zip(sided, sides, strict=True)),
         unseen,
     )
 
@@ -88,7 +90,7 @@ def _resampled(clock: Floats, values: Floats, times: Floats) -> Floats:
 
 
 def _smooth(levels: Floats) -> Floats:
-    return gaussian_filter1d(levels, _SMOOTHING / STEP, axis=1, mode="nearest")
+    return gaussian_filter1d(levels, _SMOOTHING / STEP, mode="nearest")
 
 
 @lru_cache(maxsize=1)
