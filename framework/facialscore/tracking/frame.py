@@ -1,5 +1,6 @@
 """One decoded picture, seen upright and with square pixels."""
 
+import math
 from functools import cache
 from typing import Any
 
@@ -46,13 +47,13 @@ class Frame:
     def crop(self, place: Floats, size: tuple[int, int]) -> Image:
         """RGB of this (width, height), whose pixel (x, y) shows the point `place @ (x, y, 1)`.
 
-        Sampling is bilinear, and the picture's edge is repeated beyond it. Only the sampled
+        Brightness is bilinear, and the picture's edge is repeated beyond it. Only the sampled
         pixels are turned and converted to RGB, so the cost does not grow with the video's size.
         """
         place = np.vstack([place, (0, 0, 1)])
         sampled = [
-            _sample(plane, _to_stored(self.size, self._turn, plane.shape[:2]) @ place, size)
-            for plane in self._planes
+            _sample(plane, _to_stored(self.size, self._turn, plane.shape[:2]) @ place, size, n > 0)
+            for n, plane in enumerate(self._planes)
         ]
         rgb: Any = sampled[0]
         if self._to_rgb is not None:
@@ -69,8 +70,13 @@ class Frame:
         return sampled * float(self._to_rgb[0, 0]) - (0 if self._full else 16 * 255 / 219)
 
 
-def _sample(plane: NDArray[Any], place: Floats, size: tuple[int, int]) -> NDArray[Any]:
-    """The part in question is copied first: memory is read faster in rows than here and there."""
+def _sample(
+    plane: NDArray[Any], place: Floats, size: tuple[int, int], chroma: bool = False
+) -> NDArray[Any]:
+    """The part in question is copied first: memory is read faster in rows than here and there.
+
+    Chroma that is not enlarged needs no blending: its nearest pixel is within half of one of ours.
+    """
     spans: list[slice] = []
     for axis, (across, down, origin) in enumerate(place.tolist()):
         across, down, last = across * size[0], down * size[1], plane.shape[1 - axis] - 1
@@ -78,7 +84,8 @@ def _sample(plane: NDArray[Any], place: Floats, size: tuple[int, int]) -> NDArra
         high = int(max(origin + max(across, 0) + max(down, 0), low)) + 2
         spans.insert(0, slice(low, high))
         place[axis, 2] -= low
-    how = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    nearest = chroma and min(map(math.hypot, *place[:, :2].T.tolist())) >= 1
+    how = (cv2.INTER_NEAREST if nearest else cv2.INTER_LINEAR) | cv2.WARP_INVERSE_MAP
     part = plane[tuple(spans)].copy()
     return cv2.warpAffine(part, place, size, flags=how, borderMode=cv2.BORDER_REPLICATE)
 

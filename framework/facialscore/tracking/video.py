@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from queue import Queue
 from typing import TypeVar
@@ -21,6 +22,7 @@ from .container import AGAIN, cut_short, inspect, open_video, slack
 from .frame import Frame
 
 T = TypeVar("T")
+_BATCH_FRAMES, _BATCH_PIXELS = 16, 4_000_000  # handed over at once, as waking a thread is costly
 
 
 class Video:
@@ -54,7 +56,8 @@ class Video:
     def frames(self) -> Generator[Frame, None, None]:
         """Every frame in order. Another thread decodes a few frames ahead."""
         damaged: list[float] = []
-        yield from _ahead(self._frames(damaged))
+        batch = min(_BATCH_FRAMES, _BATCH_PIXELS // (self.width * self.height) + 1)
+        yield from _ahead(self._frames(damaged), batch)
         if damaged and not self._warned:
             self._warned = True
             warn(
@@ -118,16 +121,16 @@ def _turn(picture: av.VideoFrame) -> Floats:
     return np.where(matrix < 0, -1, 1) * (np.eye(2) if straight else 1 - np.eye(2))
 
 
-def _ahead(items: Generator[T, None, None], room: int = 2) -> Generator[T, None, None]:
-    """Run a generator on a thread of its own, at most `room` items ahead of its reader."""
-    queue: Queue[T | Exception | None] = Queue(room)
+def _ahead(items: Generator[T, None, None], size: int) -> Generator[T, None, None]:
+    """Run a generator on a thread of its own, two batches of this size ahead of its reader."""
+    queue: Queue[list[T] | Exception | None] = Queue(2)
     unwanted = threading.Event()
 
     def fill() -> None:
         try:
             with closing(items):
-                for item in items:
-                    queue.put(item)
+                while batch := list(islice(items, size)):
+                    queue.put(batch)
                     if unwanted.is_set():
                         return
             queue.put(None)
@@ -137,10 +140,10 @@ def _ahead(items: Generator[T, None, None], room: int = 2) -> Generator[T, None,
     thread = threading.Thread(target=fill, name="decoder", daemon=True)
     thread.start()
     try:
-        while (item := queue.get()) is not None:
-            if isinstance(item, Exception):
-                raise item
-            yield item
+        while (batch := queue.get()) is not None:
+            if isinstance(batch, Exception):
+                raise batch
+            yield from batch
     finally:
         unwanted.set()
         while not queue.empty():

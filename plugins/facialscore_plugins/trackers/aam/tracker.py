@@ -44,7 +44,7 @@ def run(job: TrackingJob, options: AamOptions) -> Track:
     with threadpool_limits(1), closing(job.video.frames()) as frames:
         people = _around(place, job, follower) if place else _chosen(job, follower)
         relay = Relay(follower, people)
-        track = job.collect(relay.track(frames), model.layout, axes=2)
+        track = job.collect(relay.track(frames, job.video.frame_count), model.layout, axes=2)
     if not track.valid.any():
         raise _no_face(job)
     if not place:

@@ -22,7 +22,7 @@ from .weights import load_weights
 
 _AT_ONCE = 4  # stretches
 _HUGE_FRAME = 10 << 20  # bytes; two stretches of such frames keep up with their decoder
-_MOST_FRAMES, _MOST_BYTES = 64, 64 << 20  # of a stretch
+_FEWEST_FRAMES, _MOST_FRAMES, _MOST_BYTES = 24, 128, 96 << 20  # of a stretch
 _RUN_UP = 3  # frames before a stretch, in which its guess improves
 _GOOD_GUESS = 0.01  # of a crop's side; crops change as much from frame to frame
 _COUNT_EVERY = 20  # seconds between looks for people who came later
@@ -49,7 +49,7 @@ def run(job: TrackingJob, options: MeshOptions) -> Track:
         )
     relay = Relay(follower, people)
     with closing(job.video.frames()) as frames:
-        track = job.collect(relay.track(frames), Layout.for_size(POINTS))
+        track = job.collect(relay.track(frames, job.video.frame_count), Layout.for_size(POINTS))
     warn_of_company(job, people, relay)
     return track
 
@@ -74,10 +74,12 @@ class Relay:
         self.met_others = bool(people.others)
         self._counted = 0.0
 
-    def track(self, pictures: Iterable[Picture]) -> Iterator[tuple[float, Floats | None]]:
+    def track(
+        self, pictures: Iterable[Picture], expected: int
+    ) -> Iterator[tuple[float, Floats | None]]:
         running: deque[tuple[_Stretch, Future[_Result]]] = deque()
         with ThreadPoolExecutor(min(_AT_ONCE, cores()), "mesh") as pool:
-            for stretch in _stretches(pictures):
+            for stretch in _stretches(pictures, expected):
                 running.append((stretch, pool.submit(self._attempt, stretch, self._people)))
                 huge = stretch.pictures[0].nbytes > _HUGE_FRAME
                 while len(running) >= (2 if huge else _AT_ONCE):
@@ -108,11 +110,13 @@ class Relay:
         return any(crop.distance(self._people.subject) > SAME_PLACE for crop in crops)
 
 
-def _stretches(pictures: Iterable[Picture]) -> Iterator[_Stretch]:
+def _stretches(pictures: Iterable[Picture], expected: int) -> Iterator[_Stretch]:
+    """Short near both ends, so that all cores start and finish together."""
     stretch = _Stretch([], [])
-    for picture in pictures:
+    for number, picture in enumerate(pictures):
         stretch.pictures.append(picture)
-        if len(stretch.pictures) >= min(_MOST_FRAMES, _MOST_BYTES / picture.nbytes):
+        tapered = max(_FEWEST_FRAMES, min(number, abs(expected - number)) / 2)
+        if len(stretch.pictures) >= min(tapered, _MOST_FRAMES, _MOST_BYTES / picture.nbytes):
             yield stretch
             stretch = _Stretch(stretch.pictures[-_RUN_UP:], [])
     if stretch.pictures:
