@@ -1,6 +1,5 @@
 """What all parts of one query's run share: its units of time and its limits."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -9,6 +8,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...errors import FacialScoreError
+from ...threads import cores
 from ..data.catalogue import Catalogue
 from ..language import syntax as s
 from ..language.mistakes import QueryError
@@ -77,5 +77,5 @@ def in_blocks(work: Callable[[slice], T], size: int) -> list[T]:
     blocks = blocks_of(size)
     if len(blocks) == 1:
         return [work(blocks[0])]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         return list(pool.map(work, blocks))
