@@ -1,5 +1,6 @@
 """Runs a tracker on a video."""
 
+import sys
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -46,6 +47,7 @@ def run_tracker(
     background.shutdown(wait=False)
     with tracker.blamed(f"on {path}"):
         result = tracker.load()(TrackingJob(video, face), options)
+    _return_memory()
     if fault := find_fault(result) if isinstance(result, Track) else "it is no Track":
         raise FacialScoreError(f"The tracker {tracker.name!r} gave a wrong result: {fault}.")
     if not result.valid.any():
@@ -63,3 +65,11 @@ def run_tracker(
         provenance=result.provenance | made | ({} if face is None else {"face": face}),
         inputs=(path, *files_named(options).values()),
     )
+
+
+def _return_memory() -> None:
+    """Glibc keeps the freed frames, up to 400 MiB, for a decoder's thread that has ended."""
+    import ctypes
+
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
