@@ -64,7 +64,7 @@ def _per_frame(sums: Floats) -> Floats:
 
 def distances(means: Floats, forms: Floats, rows: Ints | slice) -> Floats:
     """Equations 8 and 9, from some systems to all: how much worse each predicts the other."""
-    own = (means * forms).sum(1)
+    own = np.vecdot(means, forms)
     return (means[rows] @ forms.T + forms[rows] @ means.T - own[rows, None] - own) / 2
 
 
@@ -75,8 +75,9 @@ def agglomerate(sums: Floats, identify: Identify) -> Tree:
     np.fill_diagonal(apart, np.inf)
     nodes, leaves, gone = np.arange(size), np.ones(size), np.zeros(size, bool)
     merges, every = np.empty((size - 1, 4)), [*sums.copy()]
+    bounds = apart.min(1)
     for step in range(size - 1):
-        i, j = sorted(divmod(int(apart.argmin()), size))
+        i, j = _nearest_pair(apart, bounds)
         leaves[i] += leaves[j]
         merges[step] = nodes[i], nodes[j], apart[i, j], leaves[i]
         sums[i] += sums[j]
@@ -84,8 +85,19 @@ def agglomerate(sums: Floats, identify: Identify) -> Tree:
         nodes[i], gone[j] = size + step, True
         every.append(sums[i].copy())
         apart[i] = apart[:, i] = np.where(gone, np.inf, distances(means, forms, slice(i, i + 1)))[0]
-        apart[i, i] = apart[j] = apart[:, j] = np.inf
+        apart[i, i] = apart[:, j] = bounds[j] = np.inf
+        bounds[i] = -np.inf
     return Tree(merges, np.array(every))
+
+
+def _nearest_pair(apart: Floats, bounds: Floats) -> list[int]:
+    """No pair is nearer than both its members' `bounds`, so only the lowest rows are searched."""
+    while True:
+        row = int(bounds.argmin())
+        column = int(apart[row].argmin())
+        if not apart[row, column] > bounds[row]:
+            return sorted((row, column))
+        bounds[row] = apart[row, column]
 
 
 def representatives(sums: Floats, pull: float, most: int) -> Ints:
