@@ -19,6 +19,8 @@ from benchmarks.motion import (
     track,
 )
 from benchmarks.simulate import FACE
+from facialscore.analysis.jitter import jitter
+from facialscore.analysis.timeline import Timeline
 
 T = np.arange(240) / 30
 SMILING = SMILE, pulse(T, 2, 5)
@@ -98,6 +100,21 @@ def test_speech_during_a_smile(scored):
     assert labels(score) == [("mouth", "smile"), ("mouth", "speech")]
     assert only(score, label="speech")["cycles"] == approx(8, abs=2)
     assert only(score, label="smile")["end"] == approx(6.92, abs=0.03)
+
+
+def test_speech_goes_on_past_a_mouth_that_opens_in_two_steps(scored):
+    ways = [0.5, -0.5, 0.5, -0.5, 0.5, -0.5, 0.4, 0.4, -0.8]
+    opening = sum(way * step(T, 2 + 0.35 * n, 0.15) for n, way in enumerate(ways))
+    score = scored(T, (OPEN, opening))
+    assert labels(score) == [("mouth", "speech")]
+    assert only(score, label="speech")["cycles"] == 4
+
+
+def test_jitter_is_read_in_pauses_of_half_a_second():
+    times = np.arange(1800) / 30
+    talking = 0.1 * syllables(times) * (times % 1.2 > 0.6)
+    values = talking + np.random.default_rng(0).normal(0, 0.0005, len(times))
+    assert jitter(values, Timeline(times, times >= 0, 1 / 30)) == approx(0.001, abs=0.0006)
 
 
 @pytest.mark.parametrize("size", [0.6, 1])

@@ -25,10 +25,10 @@ def find_bouts(
         return movement.end - movement.begin <= bout.longest_stroke
 
     linked = [
-        one.travel * other.travel < 0
-        and other.begin - one.end <= bout.longest_pause
+        other.begin - one.end <= bout.longest_pause
         and quick(one)
         and quick(other)
+        # A long bout goes on past a small stroke that was missed.
         and (bout.fewest > 3 or 1 / _ALIKE < -one.travel / other.travel < _ALIKE)
         for one, other in pairwise(movements)
     ] + [False]
@@ -39,14 +39,15 @@ def find_bouts(
             last += 1
         strokes = movements[first : last + 1]
         sizes = sorted(abs(stroke.travel) for stroke in strokes)
+        ways = 1 + sum(one.travel * other.travel < 0 for one, other in pairwise(strokes))
         if (
-            len(strokes) >= bout.fewest
+            ways >= bout.fewest
             and (len(strokes) > 2 or strokes[0].travel * bout.first >= 0)
             and strokes[0].end - strokes[0].begin <= bout.longest_first
             and (size := sizes[len(sizes) * 2 // 3]) >= least
         ):
             event = Event.opened_by(strokes[0], channel, strokes[0].start)
-            event.label, event.cycles = bout.label, len(strokes) / 2
+            event.label, event.cycles = bout.label, ways / 2
             while (last := last + 1) < len(movements) and _is_tail(movements[last], strokes, event):
                 strokes.append(movements[last])
             for stroke in strokes:

@@ -6,6 +6,7 @@ from ..arrays import Bools, Floats
 from .timeline import Timeline, covered, runs
 
 _PAIRS = 4000
+_CLEARLY = 1.25  # times less jitter in short stretches than in long ones is no chance
 _SHORT_MEAN = 0.17  # seconds
 _SIGNAL = 7.5  # a direction moves if it changes this many times more than white noise would
 _SLOWEST_RATE = 0.05  # seconds a frame: with fewer frames, speech cannot be told from jitter
@@ -18,17 +19,21 @@ _LULL = 0.4  # seconds: a shorter calm between unsteady frames is no recovery
 def jitter(values: Floats, timeline: Timeline) -> float:
     """The noise's standard deviation, from third differences, in which slow movement vanishes.
 
-    It is read in the calmer stretches, so that speech does not pass for noise.
+    It is read in the calmer stretches, so that speech does not pass for noise. Long ones give the
+    surer figure, unless only short ones fit into the pauses.
     """
+    long, short = _calm(values, timeline, 20) / 0.65, _calm(values, timeline, 10) / 0.58
+    return min(long, _CLEARLY * short)  # the divisors are what white noise of deviation 1 gives
+
+
+def _calm(values: Floats, timeline: Timeline, steps: int) -> float:
+    """The lower quartile of the roughness of stretches that have so many steps."""
     lag = timeline.frames(0.025)
-    length = min(20 * lag, len(values) - 1)
+    length = min(steps * lag, len(values) - 1)
     first, _ = timeline.pairs(length * timeline.step, 400)
     frames = first[:, None] + np.arange(0, length + 1, lag)
     rough = np.diff(values[frames[timeline.known[frames].all(1)]], 3)
-    if not rough.size:
-        return 0.0
-    calm = np.quantile(abs(rough).mean(1), 0.25)
-    return float(calm / 0.68 / np.sqrt(20))  # 0.68: that quantile for white noise of deviation 1
+    return float(np.quantile(abs(rough).mean(1), 0.25) / np.sqrt(20)) if rough.size else 0.0
 
 
 def wander(values: Floats, held: Bools, timeline: Timeline) -> float:
