@@ -43,7 +43,7 @@ class View:
 
     def window(self, score: Score) -> tuple[float, float]:
         """The chosen time, within the recording. It ends before it begins if there is none."""
-        first = min((tier.begin for tier in score.tiers.values()), default=0.0)
+        first = score.begin
         last = score.duration if score.duration > first else first + 1
         begin, end = self.limits
         return max(first, begin), min(last, end)

@@ -16,7 +16,6 @@ from ..language.parser import quote
 from ..language.syntax import Text
 from .recordings import Recordings
 from .selection import SPANS, Rows, Selection
-from .tables import rows_with
 
 
 class Catalogue:
@@ -74,21 +73,21 @@ class Catalogue:
         if name is None:
             rows = intervals.rows_where(tier)
             if not self.recordings.tracked(tier):  # its unknown stretches are no annotations
-                unknown = rows_with(intervals, tier, phase="unknown")
+                unknown = intervals.rows_where(tier, phase="unknown")
                 rows = np.delete(rows, rows.searchsorted(unknown)) if len(unknown) else rows
             return [Rows("intervals", rows)]
         if phase is None and name == "modes":
             runs = self.study.stack("mode_runs").rows_where(tier)
             if len(runs):
                 return [Rows("mode_runs", runs)]
-        whole = rows_with(events, tier, label=name)
+        whole = events.rows_where(tier, label=name)
         if phase is None:
-            plain = self._without_events(tier, rows_with(intervals, tier, label=name))
+            plain = self._without_events(tier, intervals.rows_where(tier, label=name))
             if name in PHASES:
-                phased = rows_with(intervals, tier, phase=name)
+                phased = intervals.rows_where(tier, phase=name)
                 plain = plain if not len(phased) else _union(plain, phased)
             return [Rows("events", whole), Rows("intervals", plain)]
-        plain = rows_with(intervals, tier, label=name, phase=phase)
+        plain = intervals.rows_where(tier, label=name, phase=phase)
         if phase not in SPANS:
             return [Rows("intervals", plain)]
         seen = events.table.select(pl.all_horizontal(pl.col(SPANS[phase]).is_not_null()))

@@ -14,7 +14,6 @@ from ...model.stack import Stack
 from ...model.study import Study
 from ...model.tables import INTERVALS
 from .amounts import SECOND, microseconds
-from .tables import rows_with, seconds
 
 
 class Stretches(NamedTuple):
@@ -96,8 +95,7 @@ class Recordings:
             parts = [np.column_stack(self._unknown_rows(tier))]
             if self.tracked(tier):
                 for number, header in enumerate(self.headers):
-                    first = min((each.begin for each in header.tiers.values()), default=0)
-                    own = header.tiers.get(tier)
+                    first, own = header.begin, header.tiers.get(tier)
                     seen = (own.begin, own.end) if own else (first, first)
                     if not own or own.tracked:
                         parts.append(
@@ -126,8 +124,9 @@ class Recordings:
     def _unknown_rows(self, tier: str) -> tuple[Ints, Floats, Floats]:
         """The recording, begin and end (in seconds) of each of a tier's `unknown` intervals."""
         stack = self._intervals
-        rows = rows_with(stack, tier, phase="unknown")
-        return stack.owners_of(rows), seconds(stack, "begin", rows), seconds(stack, "end", rows)
+        rows = stack.rows_where(tier, phase="unknown")
+        begin, end = (stack.table[name].to_numpy().take(rows) for name in ("begin", "end"))
+        return stack.owners_of(rows), begin, end
 
 
 def _rate(header: Score) -> float | None:
