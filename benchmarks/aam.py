@@ -7,6 +7,7 @@ are from Py-Feat's test data and the GRID corpus. Speed is by CPU time, and need
 """
 
 import argparse
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -82,16 +83,17 @@ def clips(counts=(40, 10)):
 
 def speed():
     ours = [sys.executable, "-m", "facialscore"]
-    print("| Whole process | By CPU time |\n|---|---|")
+    os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+    print("| Whole process | On one core |\n|---|---|")
     with tempfile.TemporaryDirectory() as name:
         model, track = Path(name, "model.aam.npz"), Path(name, "out.track.npz")
-        _, seconds, _ = measure([*ours, "train-aam", *IMM[:100], "-o", model])
+        seconds, *_ = measure([*ours, "train-aam", *IMM[:100], "-o", model])
         print(f"| Training on 100 images | {seconds:.1f} s |")
         for size, encoding in {"360x288": "", "1350x1080": "-vf scale=-2:1080"}.items():
             video = make_video(Path(name), "speech_blinks.mpg", 60, encoding)
             for tracker, *how in (["mesh"], ["aam", "--set", f"model={model}"]):
                 command = [*ours, "track", video, "-o", track, "--tracker", tracker, *how]
-                _, seconds, _ = measure(command)
+                seconds, *_ = measure(command)
                 rate = f"{np.load(track)['valid'].sum() / seconds:.0f} frames a second"
                 print(f"| `{tracker}`, {size}, 1 min | {rate} |")
 

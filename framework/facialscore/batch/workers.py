@@ -19,7 +19,7 @@ from ..threads import cores
 from .tasks import Outcome, Task
 
 _Process = subprocess.Popen[bytes]
-_THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS")
+_THREADS = ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 SCHEDULER_LOST = "The scheduler stopped answering. What was finished is kept: run this again."
 
 

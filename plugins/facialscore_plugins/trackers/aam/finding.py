@@ -27,6 +27,8 @@ _CANDIDATES = 4
 class AamFollower(Follower):
     """Follows a person as the mesh does, but by fitting a model. `hint` is a likely place."""
 
+    threads = 1  # its steps are so small that more would only fight over the GIL
+
     def __init__(self, model: Model, detector: Detector | None, hint: Square | None = None) -> None:
         self._model, self._general, self._hint = model, detector, hint
 

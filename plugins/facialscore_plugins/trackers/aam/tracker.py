@@ -1,10 +1,11 @@
 """The plugin's two functions: tracking a video, and training a model."""
 
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import attrs
+import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
 
@@ -40,8 +41,7 @@ def run(job: TrackingJob, options: AamOptions) -> Track:
         place = model.shapes.square_of(examples[0].view.outward(examples[0].shape))
         origin = {"labelled_by": "mesh"}
     follower = AamFollower(model, _detector(options), place)
-    # The products are small: threads within them would only wait for each other.
-    with threadpool_limits(1), closing(job.video.frames()) as frames:
+    with _unthreaded(), closing(job.video.frames()) as frames:
         people = _around(place, job, follower) if place else _chosen(job, follower)
         relay = Relay(follower, people)
         track = job.collect(relay.track(frames, job.video.frame_count), model.layout, axes=2)
@@ -50,6 +50,18 @@ def run(job: TrackingJob, options: AamOptions) -> Track:
     if not place:
         warn_of_company(job, people, relay)
     return attrs.evolve(track, provenance={"aam": origin | {"examples": model.examples}})
+
+
+@contextmanager
+def _unthreaded() -> Iterator[None]:
+    """The products and pictures are small: threads within them would only wait for each other."""
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        cv2.setNumThreads(before)
 
 
 def _detector(options: AamOptions) -> Detector | None:

@@ -23,6 +23,8 @@ class Follower:
     Another tracker may replace `fit` and `survey`.
     """
 
+    threads = 4  # the most that are of use
+
     def __init__(self, weights: Mapping[str, bytes]) -> None:
         self._detector, self._mesh = Detector(weights), AttentionMesh(weights)
 

@@ -78,7 +78,7 @@ class Relay:
         self, pictures: Iterable[Picture], expected: int
     ) -> Iterator[tuple[float, Floats | None]]:
         running: deque[tuple[_Stretch, Future[_Result]]] = deque()
-        with ThreadPoolExecutor(min(_AT_ONCE, cores()), "mesh") as pool:
+        with ThreadPoolExecutor(min(self._follower.threads, cores()), "mesh") as pool:
             for stretch in _stretches(pictures, expected):
                 running.append((stretch, pool.submit(self._attempt, stretch, self._people)))
                 huge = stretch.pictures[0].nbytes > _HUGE_FRAME
