@@ -1,4 +1,4 @@
-"""CPU seconds of every command that takes scores, on simulated studies of four sizes.
+"""Times every command that takes scores, and its Python call, on simulated studies of four sizes.
 
     python -m benchmarks.commands [FOLDER] [--only query mine] [--sizes clip hour]
 
@@ -19,26 +19,53 @@ from .process import measure
 SIZES = {"clip": "3 seconds", "hour": "1 hour", "ten": "10 hours", "many": "1,000 recordings"}
 LAG = "find m = mouth.smile.onset, e = left_eye.onset nearest m select e.begin - m.begin as lag"
 LEARN = "{scores} --labels {labels}"
-COMMANDS = {
-    "query": "query {query} {scores} --format csv",
+# Each job as a command, and as a call of the package `fs`.
+JOBS = {
+    "query": ("query {query} {scores} --format csv", "fs.load(scores).query(query)"),
     **{
-        f"export {kind}": f"export {{scores}} -o {{out}}/all.{kind}"
+        f"export {kind}": (
+            f"export {{scores}} -o {{out}}/all.{kind}",
+            f"fs.export(scores, out / 'all.{kind}')",
+        )
         for kind in ("csv", "parquet", "eaf", "TextGrid")
     },
-    "report png": "report {scores} -o {out}/report.png",
-    "report html": "report {scores} -o {out}/report.html",
-    "merge": "merge {scores} {scores} --prefix a,b -o {out}/{score}",
     **{
-        f"mine {miner}": f"mine {{scores}} --miner {miner} -o {{out}}/mined.csv"
+        f"report {kind}": (
+            f"report {{scores}} -o {{out}}/report.{kind}",
+            f"fs.report(scores, out / 'report.{kind}')",
+        )
+        for kind in ("png", "html")
+    },
+    "merge": (
+        "merge {scores} {scores} --prefix a,b -o {out}/{score}",
+        "fs.merge([scores, scores], out / score, prefixes=['a', 'b'])",
+    ),
+    **{
+        f"mine {miner}": (
+            f"mine {{scores}} --miner {miner} -o {{out}}/mined.csv",
+            f"fs.mine(scores, out / 'mined.csv', miner='{miner}')",
+        )
         for miner in ("aligned", "templates", "rare", "patterns")
     },
-    "timing": "timing {scores}",
-    "timing, labelled": f"timing {LEARN}",
-    "evaluate": f"evaluate {LEARN} --hold-out {{unit}}",
-    "train": f"train {LEARN} -o {{out}}/model.skops",
-    "predict": "predict {scores} --model {model} -o {out}/predicted.csv",
-    "agree": "agree {scores} {other}",
-    "synthesize": "synthesize {scores} -o {out}/face.track.npz",
+    "timing": ("timing {scores}", "str(fs.timing(scores))"),
+    "timing, labelled": (f"timing {LEARN}", "str(fs.timing(scores, labels))"),
+    "evaluate": (
+        f"evaluate {LEARN} --hold-out {{unit}}",
+        "fs.evaluate(scores, labels, hold_out=unit)",
+    ),
+    "train": (
+        f"train {LEARN} -o {{out}}/model.skops",
+        "fs.train(scores, labels, out / 'model.skops')",
+    ),
+    "predict": (
+        "predict {scores} --model {model} -o {out}/predicted.csv",
+        "fs.predict(scores, model, out / 'predicted.csv')",
+    ),
+    "agree": ("agree {scores} {other}", "str(fs.agree(scores, other))"),
+    "synthesize": (
+        "synthesize {scores} -o {out}/face.track.npz",
+        "fs.synthesize(scores, out / 'face.track.npz')",
+    ),
 }
 SENSELESS = {
     "clip": {"mine rare", "timing, labelled", "evaluate", "train"},
@@ -95,7 +122,7 @@ def make(folder):
     shutil.copy(folder / "many" / "model.skops", folder / "clip")
 
 
-def arguments(name, folder, size, out):
+def program(name, folder, size, out, python):
     own, many = folder / size, size == "many"
     score = "" if many else f"{size}.score.json"
     values = {
@@ -108,16 +135,23 @@ def arguments(name, folder, size, out):
         "score": score or "merged",
         "out": out,
     }
-    return [word.format(**values) for word in COMMANDS[name].split()]
+    command, call = JOBS[name]
+    if python:
+        names = "".join(f"{key} = {value!r}; " for key, value in values.items())
+        return ["-c", f"from pathlib import *; import facialscore as fs; {names}{call}"]
+    return ["-m", "facialscore", *(word.format(**values) for word in command.split())]
 
 
 def cell(name, folder, size):
     if name in SENSELESS.get(size, ()):
         return "-"
-    with tempfile.TemporaryDirectory() as out:
-        line = [sys.executable, "-m", "facialscore", *arguments(name, folder, size, out)]
-        _, seconds, mebibytes = measure(line)
-    return f"{seconds:.1f}" + f" ({mebibytes / 1024:.1f} GiB)" * (mebibytes > 1024)
+    runs = []
+    for python in (False, True):
+        with tempfile.TemporaryDirectory() as out:
+            runs.append(measure([sys.executable, *program(name, folder, size, Path(out), python)]))
+    mebibytes = max(memory for *_, memory in runs)
+    times = ", ".join(f"{seconds:.1f}" for seconds, *_ in runs)
+    return times + f" ({mebibytes / 1024:.1f} GiB)" * (mebibytes > 1024)
 
 
 def main():
@@ -131,9 +165,11 @@ def main():
         if not (folder / "clip" / "model.skops").exists():
             with ProcessPoolExecutor(1) as apart:
                 apart.submit(make, folder).result()
-        print("| CPU seconds |", " | ".join(SIZES[size] for size in options.sizes), "|")
+        print(
+            "| Seconds: command, Python |", " | ".join(SIZES[size] for size in options.sizes), "|"
+        )
         print("|---" * (1 + len(options.sizes)) + "|")
-        for name in COMMANDS:
+        for name in JOBS:
             if name.startswith(tuple(options.only)):
                 cells = (cell(name, folder, size) for size in options.sizes)
                 print(f"| {name} |", " | ".join(cells), "|", flush=True)
