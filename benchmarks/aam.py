@@ -3,7 +3,7 @@
     python -m benchmarks.aam [--splits 8] [--only people|clips|speed]
 
 The images are the IMM Face Database's (Nordstrøm, Larsen, Sierakowski and Stegmann, DTU). The clips
-are from Py-Feat's test data and the GRID corpus. Speed is by CPU time, and needs ffmpeg.
+are from Py-Feat's test data and the GRID corpus. Speed is on one core, and needs ffmpeg.
 """
 
 import argparse

@@ -29,7 +29,7 @@ def find_bouts(
         and quick(one)
         and quick(other)
         # A long bout goes on past a small stroke that was missed.
-        and (bout.fewest > 3 or 1 / _ALIKE < -one.travel / other.travel < _ALIKE)
+        and (bout.fewest > 3 or _undoes(one, other))
         for one, other in pairwise(movements)
     ] + [False]
     bouts, others, first = [], [], 0
@@ -62,6 +62,11 @@ def find_bouts(
             others.append(movements[first])
             first += 1
     return bouts, others
+
+
+def _undoes(one: Movement, other: Movement) -> bool:
+    """Whether the second goes back, and about as far."""
+    return one.travel * other.travel < 0 and 1 / _ALIKE < -one.travel / other.travel < _ALIKE
 
 
 def _hidden(strokes: list[Movement]) -> Movement:
